@@ -1,0 +1,5 @@
+//! The fuzz loop that `cargo fuzz` and `mlir-fuzz run` share, and the campaign folder.
+
+pub mod engine;
+pub mod folder;
+pub mod wrong_result;

@@ -1,0 +1,1 @@
+//! Ops of every dialect, made from definitions and examples rather than Rust.

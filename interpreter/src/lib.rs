@@ -1,0 +1,1 @@
+//! What an MLIR program computes.

@@ -1,0 +1,1 @@
+//! Reading inputs as people have them.

@@ -1,0 +1,50 @@
+//! Which MLIR is under test.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::tool::Tool;
+use crate::{Catalog, Install, Runner};
+
+/// The MLIR under test.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// An install whose libraries run in a worker.
+    Install(Install),
+    /// An `*-opt` program, started once for each case.
+    Tool(Tool),
+}
+
+impl Subject {
+    /// Resolves `--mlir` and `--tool`. With neither, it is the newest install.
+    pub fn find(mlir: Option<&str>, tool: Option<&std::path::Path>) -> Result<Self> {
+        Ok(match tool {
+            Some(path) => Subject::Tool(Tool::find(path)?),
+            None => Subject::Install(Install::find(mlir)?),
+        })
+    }
+
+    /// The stock program: the tool itself, or the install's `mlir-opt`.
+    pub fn tool(&self) -> Tool {
+        match self {
+            Subject::Install(install) => install.opt(),
+            Subject::Tool(tool) => tool.clone(),
+        }
+    }
+
+    /// A command for the stock program.
+    pub fn command(&self) -> Command {
+        self.tool().command()
+    }
+
+    /// Its passes.
+    pub fn catalog(&self) -> Result<Catalog> {
+        Catalog::of(&self.tool())
+    }
+
+    /// Starts something that runs cases.
+    pub fn runner(&self) -> Result<Box<dyn Runner>> {
+        Ok(Box::new(self.tool().runner()?))
+    }
+}

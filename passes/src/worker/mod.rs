@@ -1,0 +1,1 @@
+//! The persistent worker that runs the real passes.

@@ -1,0 +1,25 @@
+//! The `mlir-fuzz` command.
+
+mod commands;
+mod mlir_choice;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Bad usage, bad input or no MLIR.
+const ERROR: u8 = 2;
+
+#[derive(Parser)]
+#[command(name = "mlir-fuzz", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(ERROR)
+    })
+}
