@@ -4,9 +4,28 @@ use std::path::Path;
 
 use anyhow::Result;
 use ir::Case;
-use passes::Subject;
+use passes::{Failure, Subject};
+use serde::{Deserialize, Serialize};
 
 use crate::reduce::Failing;
+
+/// A wrong result, shown with stock programs alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proof {
+    /// The reproducer, with a `@main` that prints the result.
+    pub case: Case,
+    /// Shell commands on `repro.mlir` that print the result without the pass, then with it.
+    pub commands: Vec<String>,
+    /// What it prints without the pass.
+    pub expected: String,
+    /// What it prints with the pass.
+    pub actual: String,
+}
+
+/// A failure in a few lines, for a terminal.
+pub fn explain(failure: &Failure) -> String {
+    format!("{} in {}: {}", failure.kind, failure.pass, failure.message)
+}
 
 /// One reduced bug and all that its report says.
 #[derive(Clone, Debug)]
@@ -19,6 +38,8 @@ pub struct Finding {
     pub other_passes: Vec<String>,
     /// Whether the stock program shows the fault, with malloc tunables or valgrind if need be.
     pub shown_by_stock: bool,
+    /// For a wrong result, the commands that show it. Without them it is unconfirmed.
+    pub proof: Option<Proof>,
 }
 
 impl Finding {
