@@ -1,17 +1,32 @@
 //! Any `*-opt` program, run as a process.
+//!
+//! Only the flags that every program built on `MlirOptMain` has are assumed. Others are used
+//! where the program's `--help` lists them.
 
+mod crash;
+mod diagnostics;
+mod launch;
+mod process;
+mod runner;
+mod script;
 mod version;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use ir::Case;
+use anyhow::{Context, Result, anyhow};
+use ir::Pipeline;
 use itertools::Itertools;
 
+use crate::Effort;
 use crate::install::{cache, known_prefixes};
-use crate::{Outcome, Request, Runner};
+pub(crate) use launch::Launcher;
+pub use runner::ToolRunner;
+pub use script::ScriptRunner;
+
+/// Before this version, a pipeline's text leaves out the outermost module.
+const FIRST_WITH_ANCHORED_PIPELINES: u32 = 16;
 
 /// An `*-opt` program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,9 +36,6 @@ pub struct Tool {
     /// Its version or commit.
     pub version: String,
 }
-
-/// Runs each case in a process of a [`Tool`].
-pub struct ToolRunner;
 
 impl Tool {
     /// The program at a path, or of that name on `PATH`.
@@ -65,12 +77,30 @@ impl Tool {
 
     /// Something that runs cases with it.
     pub fn runner(&self) -> Result<ToolRunner> {
-        Ok(ToolRunner)
+        ToolRunner::new(self)
     }
-}
 
-impl Runner for ToolRunner {
-    fn run(&mut self, _: &Case, _: Request) -> Result<Outcome> {
-        anyhow::bail!("not built yet")
+    /// The flag that makes it run `pipeline`, not quoted for a shell.
+    pub fn pipeline_flag(&self, pipeline: &Pipeline) -> String {
+        match self.has_anchored_pipelines() {
+            true => format!("--pass-pipeline={pipeline}"),
+            false => format!("--pass-pipeline={}", pipeline.steps.iter().format(",")),
+        }
+    }
+
+    pub(crate) fn has_anchored_pipelines(&self) -> bool {
+        self.major().is_none_or(|major| major >= FIRST_WITH_ANCHORED_PIPELINES)
+    }
+
+    /// The text of a program in MLIR's bytecode, in generic form.
+    pub fn disassemble(&self, bytecode: &[u8]) -> Result<String> {
+        let flags = [runner::GENERIC, runner::ALLOW_UNREGISTERED];
+        let (launch, text) =
+            Launcher::new(self)?.run_and_print(bytecode, &flags, Effort::Confirm)?;
+        text.ok_or_else(|| {
+            let crash = crash::failure_of(&launch).map(|failure| failure.message);
+            let reason = crash.unwrap_or_else(|| diagnostics::located_errors(&launch.stderr));
+            anyhow!("MLIR {} cannot read this bytecode: {reason}", self.version)
+        })
     }
 }

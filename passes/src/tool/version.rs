@@ -8,13 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 /// LLVM's version, then in brackets the commit or the downstream project's own version.
 pub(super) fn ask(program: &Path) -> Result<String> {
-    let shown = program.display();
-    let output = Command::new(program).arg("--version").stdin(Stdio::null()).output();
-    let output = output.with_context(|| format!("cannot start {shown}"))?;
-    let errors = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`{shown} --version` failed: {}", errors.trim());
-
-    let text = String::from_utf8_lossy(&output.stdout);
+    let text = output_for(program, "--version")?;
     let mut lines = text.lines().map(str::trim).filter(|line| line.contains("version"));
     let llvm = lines.clone().find_map(|line| line.split_once("LLVM version ")).map(|it| it.1);
     let own = lines.find(|line| !line.contains("LLVM version ")).map(String::from);
@@ -33,4 +27,14 @@ fn commit(program: &Path) -> Option<String> {
     let definition = text.lines().find_map(|line| line.strip_prefix("#define LLVM_REVISION "))?;
     let word = definition.split(|c: char| !c.is_ascii_hexdigit()).max_by_key(|word| word.len())?;
     (!word.is_empty()).then(|| word.into())
+}
+
+/// What the program prints for a flag such as `--help`.
+pub(super) fn output_for(program: &Path, flag: &str) -> Result<String> {
+    let shown = program.display();
+    let output = Command::new(program).arg(flag).stdin(Stdio::null()).output();
+    let output = output.with_context(|| format!("cannot start {shown}"))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "`{shown} {flag}` failed: {}", errors.trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into())
 }
