@@ -1,11 +1,27 @@
 //! Delta debugging of a program and its pipeline.
+//!
+//! A step ([`steps`]) offers candidates and knows nothing of tests. The [`gate`] runs those that
+//! are new and simpler ([`order`]), and keeps the best. [`search`] says which step comes next.
+//! The result depends on the runners' answers alone: not on their number, nor on their speed.
+
+mod edit;
+mod finish;
+mod gate;
+mod order;
+mod plan;
+mod search;
+mod steps;
+mod untested;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ir::Case;
-use passes::{Failure, Runner};
+use passes::{Effort, Failure, Kind, Runner};
+
+use gate::Gate;
+pub use untested::{shrink_once, smaller_candidates};
 
 /// A case with the failure that it shows.
 #[derive(Clone, Debug)]
@@ -19,7 +35,7 @@ pub struct Failing {
 /// How far a reduction has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
-    /// Ops in the best case so far.
+    /// Ops in the best case so far, or its lines while it is reduced as text.
     pub ops: usize,
     /// Candidates run.
     pub tests: usize,
@@ -37,10 +53,28 @@ pub struct Control<'a> {
 }
 
 /// Shrinks a case while it fails in the same way. Slow tests are spread over all of `runners`.
+///
+/// The result is confirmed, also after an early stop. If nothing smaller is, it is `start`.
 pub fn reduce(
     start: &Failing,
-    _runners: &mut [Box<dyn Runner>],
-    _control: &Control,
+    runners: &mut [Box<dyn Runner>],
+    control: &Control,
 ) -> Result<Failing> {
-    Ok(start.clone())
+    ensure!(!runners.is_empty(), "a reduction needs at least one runner");
+    let mut gate = Gate::new(start, runners, control);
+    let mut result = start.clone();
+    for effort in [Effort::Quick, Effort::FreshContext, Effort::Confirm] {
+        if !gate.restart(&result.case, effort)? {
+            continue;
+        }
+        search::run(&mut gate)?;
+        let (confirmed, is_best) = finish::confirm(&mut gate)?;
+        result = confirmed.unwrap_or(result);
+        // Otherwise cheap runs led astray, and dearer ones go on from what was confirmed.
+        // A hang would take the full time cap for each of those.
+        if is_best || start.failure.kind == Kind::Hang {
+            break;
+        }
+    }
+    Ok(result)
 }

@@ -1,0 +1,189 @@
+//! The one place where candidates are tested and the best case changes.
+//!
+//! A batch gives the same best case as testing its candidates one by one would: the first that
+//! fails wins, and only candidates known not to fail are remembered.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use ir::{Case, Pipeline};
+use passes::{Effort, Failure, Outcome, Request, Runner, Syntax};
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+
+use super::order::Candidate;
+use super::{Control, Failing, Progress};
+
+/// Tests slower than this run side by side. For faster ones, threads and the candidates that are
+/// built in vain cost more than they save.
+const SLOW_TEST: Duration = Duration::from_millis(8);
+
+pub struct Gate<'g> {
+    wanted: &'g Failure,
+    runners: &'g mut [Box<dyn Runner>],
+    control: &'g Control<'g>,
+    effort: Effort,
+    best: Candidate,
+    /// Earlier best cases, each a quarter shorter than the one before, to bound their memory.
+    checkpoints: Vec<Case>,
+    rejected: FxHashSet<u128>,
+    tests: usize,
+    last_test: Duration,
+}
+
+fn fingerprint(case: &Case) -> u128 {
+    xxh3_128_with_seed(case.program.as_bytes(), xxh3_64(case.quoted_flags().as_bytes()))
+}
+
+impl<'g> Gate<'g> {
+    /// `runners` is not empty.
+    pub fn new(
+        start: &'g Failing,
+        runners: &'g mut [Box<dyn Runner>],
+        control: &'g Control<'g>,
+    ) -> Self {
+        Gate {
+            wanted: &start.failure,
+            runners,
+            control,
+            effort: Effort::Quick,
+            best: Candidate::text(Case::default()),
+            checkpoints: Vec::new(),
+            rejected: FxHashSet::default(),
+            tests: 0,
+            last_test: Duration::ZERO,
+        }
+    }
+
+    /// Starts over from `case`. Says whether runs of this effort show its failure.
+    pub fn restart(&mut self, case: &Case, effort: Effort) -> Result<bool> {
+        self.effort = effort;
+        self.best = Candidate::text(case.clone());
+        self.checkpoints.clear();
+        self.rejected.clear();
+        Ok(!self.is_stopped() && self.first_failing(&[case])?.is_some())
+    }
+
+    pub fn best(&self) -> &Candidate {
+        &self.best
+    }
+
+    /// Holds the best case as text from now on.
+    pub fn forget_structure(&mut self) {
+        self.best = Candidate::text(self.best.case.clone());
+    }
+
+    /// Hands over the earlier best cases, the largest first.
+    pub fn take_checkpoints(&mut self) -> Vec<Case> {
+        std::mem::take(&mut self.checkpoints)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_interrupted() || self.control.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.control.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
+    /// How many candidates are worth testing at once.
+    pub fn width(&self) -> usize {
+        if self.last_test >= SLOW_TEST { self.runners.len() } else { 1 }
+    }
+
+    /// Whether a candidate is simpler than the best case, and not known to pass.
+    pub fn admits(&self, candidate: &Candidate) -> bool {
+        candidate.is_simpler_than(&self.best)
+            && !self.rejected.contains(&fingerprint(&candidate.case))
+    }
+
+    /// Tests one candidate, if it is admitted. Says whether it is now the best.
+    pub fn offer(&mut self, candidate: Option<Candidate>) -> Result<bool> {
+        match candidate.filter(|candidate| !self.is_stopped() && self.admits(candidate)) {
+            Some(candidate) => Ok(self.test(vec![candidate])?.is_some()),
+            None => Ok(false),
+        }
+    }
+
+    /// Tests up to [`Gate::width`] admitted candidates. Says which one is now the best.
+    pub fn test(&mut self, mut batch: Vec<Candidate>) -> Result<Option<usize>> {
+        let cases: Vec<_> = batch.iter().map(|candidate| &candidate.case).collect();
+        let winner = self.first_failing(&cases)?;
+        if let Some(index) = winner {
+            let former = std::mem::replace(&mut self.best, batch.swap_remove(index)).case;
+            let is_progress = |last: &Case| {
+                former.program.len() * 4 <= last.program.len() * 3
+                    || former.pipeline.steps.len() < last.pipeline.steps.len()
+            };
+            if self.checkpoints.last().is_none_or(is_progress) {
+                self.checkpoints.push(former);
+            }
+        }
+        if let Some(report) = self.control.progress {
+            report(Progress { ops: self.best.ops(), tests: self.tests });
+        }
+        Ok(winner)
+    }
+
+    fn first_failing(&mut self, cases: &[&Case]) -> Result<Option<usize>> {
+        let (request, began) = (Request::from(self.effort), Instant::now());
+        let outcomes = run_side_by_side(self.runners, cases, request);
+        self.last_test = began.elapsed();
+        self.tests += cases.len();
+        // Ctrl-C reaches the processes under test too, so these answers mean nothing.
+        if self.is_interrupted() {
+            return Ok(None);
+        }
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            if self.same_failure(outcome?).is_some() {
+                return Ok(Some(index));
+            }
+            self.rejected.insert(fingerprint(cases[index]));
+        }
+        Ok(None)
+    }
+
+    fn same_failure(&self, outcome: Outcome) -> Option<Failure> {
+        outcome.into_failure().filter(|failure| self.wanted.is_same(failure))
+    }
+
+    /// The case with what a confirming run gives, if that is the wanted failure.
+    pub fn confirm(&mut self, case: Case) -> Result<Option<Failing>> {
+        let outcome = self.runners[0].run(&case, Effort::Confirm.into())?;
+        Ok(self.same_failure(outcome).map(|failure| Failing { case, failure }))
+    }
+
+    /// Runs the first `passes` passes of the best case, and asks for the program they leave.
+    pub fn print_after(&mut self, passes: usize, syntax: Syntax) -> Result<Outcome> {
+        let pipeline = Pipeline { steps: self.best.case.pipeline.steps[..passes].to_vec() };
+        let case = Case { pipeline, ..self.best.case.clone() };
+        self.runners[0].run(&case, Request { effort: self.effort, print: Some(syntax) })
+    }
+}
+
+/// The program that a run printed.
+pub fn printed(outcome: Outcome) -> Option<String> {
+    match outcome {
+        Outcome::Passed { output, .. } => output,
+        _ => None,
+    }
+}
+
+fn run_side_by_side(
+    runners: &mut [Box<dyn Runner>],
+    cases: &[&Case],
+    request: Request,
+) -> Vec<Result<Outcome>> {
+    std::thread::scope(|scope| {
+        let mut jobs = runners.iter_mut().zip(cases);
+        let own = jobs.next();
+        let others: Vec<_> =
+            jobs.map(|(runner, case)| scope.spawn(move || runner.run(case, request))).collect();
+        let own = own.map(|(runner, case)| runner.run(case, request));
+        let others = others
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|_| Err(anyhow!("a runner panicked"))));
+        own.into_iter().chain(others).collect()
+    })
+}
