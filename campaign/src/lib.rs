@@ -2,4 +2,5 @@
 
 pub mod engine;
 pub mod folder;
+pub mod known;
 pub mod wrong_result;

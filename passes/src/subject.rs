@@ -3,9 +3,11 @@
 use std::process::Command;
 
 use anyhow::Result;
+use ir::Case;
 
 use crate::tool::Tool;
-use crate::{Catalog, Install, Runner};
+use crate::worker::Worker;
+use crate::{Catalog, Install, Outcome, Request, Runner};
 
 /// The MLIR under test.
 #[derive(Clone, Debug)]
@@ -45,6 +47,28 @@ impl Subject {
 
     /// Starts something that runs cases.
     pub fn runner(&self) -> Result<Box<dyn Runner>> {
-        Ok(Box::new(self.tool().runner()?))
+        Ok(match self {
+            Subject::Install(install) => {
+                Box::new(WorkerFirst { worker: Worker::start(install)?, opt: install.opt() })
+            }
+            Subject::Tool(tool) => Box::new(tool.runner()?),
+        })
+    }
+}
+
+/// Falls back on the install's `mlir-opt` for a pass that is linked only into that.
+struct WorkerFirst {
+    worker: Worker,
+    opt: Tool,
+}
+
+impl Runner for WorkerFirst {
+    fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
+        match self.worker.run(case, request)? {
+            Outcome::InvalidPipeline(error) if error.contains("does not refer to a registered") => {
+                self.opt.runner()?.run(case, request)
+            }
+            outcome => Ok(outcome),
+        }
     }
 }
