@@ -1,6 +1,8 @@
 //! The `mlir-fuzz` command.
 
 mod commands;
+mod failing_input;
+mod finding_folder;
 mod mlir_choice;
 
 use std::process::ExitCode;

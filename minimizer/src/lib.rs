@@ -3,6 +3,7 @@
 mod atomic_file;
 pub mod finding;
 pub mod input;
+mod pattern;
 pub mod reduce;
 
 pub use atomic_file::write_atomically;

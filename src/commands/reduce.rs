@@ -1,12 +1,177 @@
 //! `mlir-fuzz reduce`.
 
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
+use ir::Case;
+use minimizer::finding::{Finding, REPORT_FILE, explain};
+use minimizer::input::Found;
+use minimizer::reduce::{Control, Failing, Progress, reduce};
+use passes::tool::ScriptRunner;
+use passes::{Effort, Kind, Outcome, Request, Runner, Subject};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::failing_input::{InputArgs, Trial, note, say};
+use crate::finding_folder;
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder for the finding [default: a new one, finding-PASS-KIND]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Judge each candidate by running SCRIPT FILE; exit status 0 means that it still fails
+    #[arg(long, value_name = "SCRIPT")]
+    test: Option<PathBuf>,
+    /// How many tests to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    input: InputArgs,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> Result<ExitCode> {
+    if let Some(folder) = &args.output {
+        finding_folder::check_usable(folder, &args.input.file)?;
+    }
+    let trial = args.input.open()?;
+    let judge = Judge { subject: trial.subject.clone(), script: args.test };
+    let mut runners = vec![judge.start()?];
+    let start = find_failure(&trial, &judge, &mut runners[0])?;
+    let folder = match &args.output {
+        Some(folder) => finding_folder::create(folder)?,
+        None => finding_folder::create_new(&start.failure)?,
+    };
+
+    let stop = stop_on_signal()?;
+    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    runners.extend((1..jobs).map(|_| Box::new(OnDemand(judge.clone(), None)) as Box<dyn Runner>));
+    let spinner = ProgressBar::new_spinner().with_message("Reducing");
+    spinner.enable_steady_tick(SPINNER_TICK);
+    let show = |Progress { ops, tests }| {
+        spinner.set_message(format!("Reducing: {ops} ops left after {tests} tests"));
+    };
+    let control = Control { deadline: None, stop: Some(&stop), progress: Some(&show) };
+    let reduced = reduce(&start, &mut runners, &control).unwrap_or_else(|error| {
+        spinner.suspend(|| note(&format!("warning: the input is reported unreduced: {error:#}")));
+        start.clone()
+    });
+    drop(runners);
+    if stop.load(Ordering::Relaxed) {
+        spinner.suspend(|| note("Stopped early; writing the smallest reproducer so far."));
+    }
+
+    // A second Ctrl-C, or a fault in what follows, still leaves the reproducer.
+    Finding::new(start.case.clone(), reduced.clone()).write(&folder)?;
+    spinner.set_message("Running the reproducer on the stock program and the other versions");
+    let finding = judge.investigate(start.case, reduced);
+    spinner.finish_and_clear();
+    let finding = finding?;
+    finding.write(&folder)?;
+    say(&summary(&finding, &folder))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn find_failure(trial: &Trial, judge: &Judge, runner: &mut dyn Runner) -> Result<Failing> {
+    let name = trial.input.name();
+    let found: Found = match &judge.script {
+        Some(script) => {
+            let search = trial.search_as_is(runner)?;
+            let Some(found) = search.found else {
+                bail!(
+                    "{name} does not fail: {} must exit with status 0 on a file that does",
+                    script.display()
+                );
+            };
+            found
+        }
+        None => {
+            let does_not_fail = || format!("{name} does not fail, so there is nothing to reduce");
+            trial
+                .search(runner)?
+                .found
+                .ok_or_else(|| trial.with_failing_versions(does_not_fail()))?
+        }
+    };
+    trial.origin(&found).inspect(|origin| note(origin));
+    if judge.script.is_none() {
+        note(&explain(&found.failing.failure));
+    }
+    Ok(found.failing)
+}
+
+/// The first Ctrl-C or termination sets the flag; the second ends the program.
+fn stop_on_signal() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+fn summary(finding: &Finding, folder: &Path) -> String {
+    let lines = |case: &Case| case.program.lines().filter(|line| !line.trim().is_empty()).count();
+    format!(
+        "{}\nReduced from {} lines to {}. The report is {}",
+        finding.title(),
+        lines(&finding.original),
+        lines(finding.reproducer()),
+        folder.join(REPORT_FILE).display()
+    )
+}
+
+/// What decides whether a case fails: the oracles, or the user's script.
+#[derive(Clone)]
+struct Judge {
+    subject: Subject,
+    script: Option<PathBuf>,
+}
+
+impl Judge {
+    fn start(&self) -> Result<Box<dyn Runner>> {
+        match &self.script {
+            Some(script) => Ok(Box::new(ScriptRunner::new(script, Some(&self.subject.tool()))?)),
+            None => campaign::wrong_result::runner(&self.subject),
+        }
+    }
+
+    fn investigate(&self, original: Case, mut reduced: Failing) -> Result<Finding> {
+        let oracles = campaign::wrong_result::runner;
+        if let Some(script) = &self.script {
+            // Where an oracle objects too, its account says more than the script's yes or no.
+            match oracles(&self.subject)?.run(&reduced.case, Effort::Confirm.into())?.into_failure()
+            {
+                Some(failure) => reduced.failure = failure,
+                None => return Ok(Finding::of_script(original, reduced, &self.subject, script)),
+            }
+        }
+        let proof = match reduced.failure.kind {
+            Kind::WrongResult => None,
+            _ => None,
+        };
+        Ok(Finding::investigate_with(original, reduced, &self.subject, &oracles)?.with_proof(proof))
+    }
+}
+
+/// A runner that starts with its first case. Quick tests never need more than one runner.
+struct OnDemand(Judge, Option<Box<dyn Runner>>);
+
+impl Runner for OnDemand {
+    fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
+        let runner = match &mut self.1 {
+            Some(runner) => runner,
+            none => none.insert(self.0.start()?),
+        };
+        runner.run(case, request)
+    }
 }

@@ -1,11 +1,12 @@
 //! Lit tests: their RUN lines, and the chunks that `--split-input-file` makes of them.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use rustc_hash::FxHashMap;
 
-use super::shell;
+use super::{paste, shell};
+use crate::pattern::patterns;
 
 const CHUNK_MARKER: &str = "// -----";
 /// Substitutions may refer to each other. Upstream's tests go three deep.
@@ -13,11 +14,12 @@ const MAX_SUBSTITUTION_ROUNDS: usize = 8;
 /// Substitutions stop adding to a command at this size, as they can double it in each round.
 const MAX_SUBSTITUTED_SIZE: usize = 64 << 10;
 
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?://+|#|;)\s*(RUN|DEFINE|REDEFINE)\s*:(.*)").expect("a valid pattern")
-});
-static SUBSTITUTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"%\{[\w:-]+\}").expect("a valid pattern"));
+patterns! {
+    DIRECTIVE = r"^\s*(?://+|#|;)\s*(RUN|DEFINE|REDEFINE)\s*:(.*)";
+    SUBSTITUTION = r"%\{[A-Za-z0-9_:-]+\}";
+    /// Lit acts on these wherever they stand in a line, in a string too.
+    KEYWORD = r"(RUN|DEFINE|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES):";
+}
 
 /// A part of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,11 @@ pub fn run_flags(text: &str) -> Vec<Vec<String>> {
     run_commands(text).into_iter().filter_map(first_stage).collect()
 }
 
+/// The same program to MLIR, but with nothing in it that lit would run or obey.
+pub(crate) fn without_keywords(program: &str) -> Cow<'_, str> {
+    KEYWORD.replace_all(program, r"$1\3A")
+}
+
 /// Whether a line is one of lit's directives.
 pub(super) fn is_directive(line: &str) -> bool {
     DIRECTIVE.is_match(line)
@@ -68,7 +75,7 @@ pub(super) fn run_commands(text: &str) -> Vec<(usize, String)> {
     for (line, number) in text.lines().zip(1..) {
         let Some(directive) = DIRECTIVE.captures(line) else { continue };
         let (first_line, mut joined) = unfinished.take().unwrap_or((number, String::new()));
-        joined += directive[2].trim();
+        joined += paste::plain(&directive[2]).trim();
         if joined.ends_with('\\') {
             joined.pop();
             joined.push(' ');

@@ -1,14 +1,12 @@
 //! Finding `*-opt` invocations in a line meant for a shell. The line is only read, never run.
 
-use std::sync::LazyLock;
+use crate::pattern::patterns;
 
-use regex::Regex;
-
-/// `mlir-opt`, `./bin/iree-opt`, `mlir-opt-19`, `mlir-opt.exe`, `$MLIR_OPT`; but not LLVM's `opt`.
-static OPT_PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[^-].*[/\\:]|[%$])?\w[\w-]*-opt(?:-[\d.]+)?(?:\.exe)?$|^\$\{?\w+_OPT\}?$")
-        .expect("a valid pattern")
-});
+patterns! {
+    /// `mlir-opt`, `./bin/iree-opt`, `mlir-opt-19`, `mlir-opt.exe`, `$MLIR_OPT`; not LLVM's `opt`.
+    OPT_PROGRAM = r"(?-u)^(?:(?u:[^-].*)[/\\:]|[%$])?\w[\w-]*-opt(?:-[\d.]+)?(?:\.exe)?$|^\$\{?\w+_OPT\}?$";
+    PASS_OPTION = r"^[a-z][a-z0-9_-]*=";
+}
 
 /// The flags of each `*-opt` program of one chain: `a-opt -x | b-opt -y` is `[[-x], [-y]]`.
 pub type Stages = Vec<Vec<String>>;
@@ -35,24 +33,40 @@ pub fn opt_stages(line: &str) -> Option<Stages> {
     (!stages.is_empty()).then_some(stages)
 }
 
-/// The words that are flags, with a pipeline that stands apart joined to its flag.
+/// The words that are flags, each with the words that belong to it.
+///
+/// A stack dump prints arguments without their quotes, so the options of a pass may stand apart.
 pub fn flags_among(words: &[String]) -> Vec<String> {
     let mut flags = Vec::new();
-    let mut words = words.iter();
+    let mut words = words.iter().peekable();
     while let Some(word) = words.next() {
         let name = word.trim_start_matches('-');
         if name.is_empty() || name.len() == word.len() {
             continue;
         }
-        flags.push(match (name, name.strip_prefix("p=")) {
+        let mut flag = match (name, name.strip_prefix("p=")) {
             ("pass-pipeline" | "p", _) => {
                 format!("--pass-pipeline={}", words.next().map_or("", String::as_str))
             }
             (_, Some(pipeline)) => format!("--pass-pipeline={pipeline}"),
             _ => word.clone(),
-        });
+        };
+        let (has_value, mut depth) = (flag.contains('='), depth_change(&flag));
+        while let Some(part) =
+            words.next_if(|next| has_value && (depth > 0 || PASS_OPTION.is_match(next)))
+        {
+            depth += depth_change(part);
+            flag.extend([" ", part]);
+        }
+        flags.push(flag);
     }
     flags
+}
+
+/// How many more brackets `text` opens than it closes.
+pub fn depth_change(text: &str) -> isize {
+    let change = |byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte));
+    text.bytes().map(change).sum()
 }
 
 /// Follows quoting from one character to the next.

@@ -159,7 +159,7 @@ fn limits(cpu_seconds: u64, address_space: Option<u64>) -> Limits {
 }
 
 /// A shell wrapper passes signal N on as status 128 + N, and a Python one as 256 - N.
-fn seen_through_wrapper(end: End) -> End {
+pub(super) fn seen_through_wrapper(end: End) -> End {
     match end {
         End::Exited(code @ 129..=159) => End::Signalled(code - 128),
         // 254 and 255 are what a program gets for returning -2 and -1.

@@ -3,6 +3,7 @@
 //! Only the flags that every program built on `MlirOptMain` has are assumed. Others are used
 //! where the program's `--help` lists them.
 
+mod by_hand;
 mod crash;
 mod diagnostics;
 mod launch;
@@ -21,6 +22,7 @@ use itertools::Itertools;
 
 use crate::Effort;
 use crate::install::{cache, known_prefixes};
+pub use by_hand::{Invocation, Transcript};
 pub(crate) use launch::Launcher;
 pub use runner::ToolRunner;
 pub use script::ScriptRunner;

@@ -1,0 +1,153 @@
+//! What `check` and `reduce` share: running an input, and saying why it could not be run.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use itertools::Itertools;
+use minimizer::finding::other_subjects;
+use minimizer::input::{Found, Input, Search};
+use passes::{Runner, Subject};
+
+use crate::mlir_choice::MlirChoice;
+
+/// A lit test can have hundreds of chunks that are invalid on purpose.
+const MAX_MESSAGES: usize = 5;
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// MLIR text or bytecode, a lit test, a crash reproducer, a bug report, or - for stdin
+    #[arg(value_name = "FILE")]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub mlir: MlirChoice,
+    /// Passes as for mlir-opt, in place of those that the file names
+    #[arg(last = true, value_name = "PASS_FLAGS")]
+    pub flags: Vec<String>,
+}
+
+/// An input, and the MLIR to run it on.
+pub struct Trial<'a> {
+    pub input: Input,
+    pub subject: Subject,
+    flags: &'a [String],
+}
+
+impl InputArgs {
+    pub fn open(&self) -> Result<Trial<'_>> {
+        let subject = self.mlir.subject()?;
+        Ok(Trial { input: Input::read(&self.file, &subject.tool())?, subject, flags: &self.flags })
+    }
+}
+
+impl Trial<'_> {
+    /// Runs the input. It is an error if it names no passes, or no part of it could be run.
+    pub fn search(&self, runner: &mut dyn Runner) -> Result<Search> {
+        let search = self.search_as_is(runner)?;
+        ensure!(
+            search.found.is_some() || search.had_passes,
+            "{0} is valid, but names no pass to run. Give the passes after `--`, as in: {0} -- \
+             --canonicalize",
+            self.input.name()
+        );
+        Ok(search)
+    }
+
+    /// The same for a test script, which may well pick the passes itself.
+    pub fn search_as_is(&self, runner: &mut dyn Runner) -> Result<Search> {
+        let search = self.input.search(self.flags, &self.subject.catalog()?, runner);
+        let search = search.map_err(|error| self.with_other_versions(format!("{error:#}")))?;
+        if search.found.is_none() && search.clean_runs == 0 {
+            return Err(self.with_other_versions(first_few(&search.problems).join("\n")));
+        }
+        // Beside a failure, the chunks that were invalid or declined are of no interest.
+        let remarks = match search.found {
+            Some(_) => search.left_out.clone(),
+            None => [&search.left_out[..], &search.problems, &search.declined].concat(),
+        };
+        first_few(&remarks).iter().for_each(|remark| note(&format!("note: {remark}")));
+        Ok(search)
+    }
+
+    /// The MLIR under test, by name.
+    pub fn version(&self) -> String {
+        name_of(&self.subject)
+    }
+
+    /// Which of the input's programs and commands failed, if it has several.
+    pub fn origin(&self, found: &Found) -> Option<String> {
+        let program = found.program_line.map(|line| format!("the program at line {line}"));
+        let command = found.command_line.map(|line| format!("the command at line {line}"));
+        let origin = program.into_iter().chain(command).join(", with ");
+        let name = self.input.name();
+        (found.is_one_of_several && !origin.is_empty()).then(|| format!("{name}: {origin}"))
+    }
+
+    /// An error that goes on to name the installed versions on which the input fails or runs.
+    fn with_other_versions(&self, message: String) -> anyhow::Error {
+        self.with_hints(message, true)
+    }
+
+    /// An error that goes on to name the installed versions on which the input fails.
+    pub fn with_failing_versions(&self, message: String) -> anyhow::Error {
+        self.with_hints(message, false)
+    }
+
+    fn with_hints(&self, message: String, is_running_news: bool) -> anyhow::Error {
+        let hint = |other: Subject| {
+            let mut runner = campaign::wrong_result::runner(&other).ok()?;
+            let search = self.input.search(self.flags, &other.catalog().ok()?, &mut runner).ok()?;
+            let (name, flag) = (name_of(&other), flag_for(&other));
+            match search.found {
+                Some(found) => {
+                    Some(format!("On {name} it fails ({}): add {flag}", found.failing.failure.kind))
+                }
+                None if is_running_news && search.clean_runs > 0 => {
+                    Some(format!("On {name} it runs, without a failure: add {flag}"))
+                }
+                None => None,
+            }
+        };
+        let hints = other_subjects(&self.subject).into_iter().filter_map(hint).collect_vec();
+        match hints.is_empty() {
+            true => anyhow!(message),
+            false => anyhow!("{message}\nThat is with {}.\n{}", self.version(), hints.join("\n")),
+        }
+    }
+}
+
+fn name_of(subject: &Subject) -> String {
+    match subject {
+        Subject::Install(install) => format!("MLIR {}", install.version),
+        Subject::Tool(tool) => {
+            format!("{} {}", tool.path.file_name().unwrap_or_default().display(), tool.version)
+        }
+    }
+}
+
+fn flag_for(subject: &Subject) -> String {
+    match subject {
+        Subject::Install(install) => format!("--mlir {}", install.version),
+        Subject::Tool(tool) => format!("--tool {}", tool.path.display()),
+    }
+}
+
+fn first_few(messages: &[String]) -> Vec<String> {
+    let more = messages.len().saturating_sub(MAX_MESSAGES);
+    let more = (more > 0).then(|| format!("and {more} more"));
+    let printable = |text: &String| text.replace(|c: char| c.is_control() && c != '\n', " ");
+    messages.iter().take(MAX_MESSAGES).map(printable).chain(more).collect()
+}
+
+/// Writes a line to stderr, if that is still open.
+pub fn note(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
+}
+
+/// Writes a line to stdout. A reader that has gone away does not change the exit status.
+pub fn say(line: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
