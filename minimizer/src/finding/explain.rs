@@ -18,6 +18,8 @@ patterns! {
     BEFORE_THE_FAULT = r"^(?:llvm::sys::(?:PrintStackTrace|RunSignalHandlers)|SignalHandler|__restore_rt|(?:__GI_)?(?:raise|abort|gsignal)$|__assert|_*pthread_kill)";
     /// From here outwards a stack is the same for every pass.
     PASS_MANAGER = r"^mlir::(?:detail::OpToOpPassAdaptor::run|PassManager::run|MlirOptMain)";
+    /// Frames that only hand a call on.
+    PLUMBING = r"^(?:\S+ )?(?:llvm::function_ref<|mlir::detail::walk<|std::_Function_handler<)";
     HOME_FOLDER = r"(?m)(^|[\s(\x22'=:`])(?:/(?:home|Users)/[^/\s]+|/root)/";
     /// Whatever leads to a checkout of LLVM is the user's own business.
     CHECKOUT = r"(?m)(^|[\s(\x22'=`])~?/[^\s:]*?/((?:mlir|llvm)/(?:include|lib|test|tools)/)";
@@ -40,10 +42,13 @@ pub fn explain(failure: &Failure) -> String {
     for (label, frames) in [("at", &failure.stack), ("freed by", &failure.freed_by)] {
         let frames = trimmed(frames);
         let has_names = frames.iter().any(|frame| frame.function.is_some());
-        let frames = frames.iter().filter(|frame| frame.function.is_some() || !has_names);
-        for (index, frame) in frames.dedup().take(FRAMES_IN_TERMINAL).enumerate() {
+        let tells = |frame: &&Frame| {
+            frame.function.as_ref().map_or(!has_names, |name| !PLUMBING.is_match(name))
+        };
+        let frames = frames.iter().filter(tells).map(frame_text).dedup();
+        for (index, frame) in frames.take(FRAMES_IN_TERMINAL).enumerate() {
             let label = if index == 0 { label } else { "from" };
-            lines.push(format!("  {label} {}", frame_text(frame)));
+            lines.push(format!("  {label} {frame}"));
         }
     }
     if failure.restored_assertion {
@@ -77,10 +82,12 @@ pub(super) fn trimmed(frames: &[Frame]) -> &[Frame] {
     &frames[start.map_or(0, |start| start + 1)..]
 }
 
-/// A frame on one line of bounded length.
+/// A frame by its function or, where that is not known, by its place in its file.
 pub(super) fn frame_text(frame: &Frame) -> String {
-    let function = frame.function.as_deref().map(|name| shortened(name, MAX_NAME_LENGTH));
-    Frame { function, ..frame.clone() }.to_string()
+    match frame.function {
+        Some(_) => function_text(frame),
+        None => frame.to_string(),
+    }
 }
 
 /// A frame by its function alone or, where that is not known, by its file.

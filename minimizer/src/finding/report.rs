@@ -117,7 +117,7 @@ impl Finding {
             }
         }];
         if !evidence.other_versions.is_empty() {
-            section.push("With the same reproducer, other versions do this:".into());
+            section.push("With the same reproducer, mlir-fuzz finds on other versions:".into());
             section.push(evidence.other_versions.iter().map(version_item).join("\n"));
         }
         section
@@ -163,26 +163,19 @@ impl Finding {
             return vec!["With the pass, the program prints:".into(), output(&proof.actual)];
         }
         let (failure, stock) = (&self.reduced.failure, &self.evidence.stock);
-        let mut section = Vec::new();
-        for observation in stock.observations.iter().filter(|it| it.aid == Aid::None) {
-            section.extend(self.observation(observation));
-        }
-        let sighting = stock.sighting();
-        section.extend(
-            sighting
-                .filter(|it| it.aid != Aid::None)
-                .into_iter()
-                .flat_map(|it| self.observation(it)),
-        );
+        let runs = stock.observations.iter().filter(|it| it.aid == Aid::None || it.shows_fault);
+        let mut section = runs.flat_map(|run| self.observation(run)).collect_vec();
         if let Some(script) = &self.evidence.test_script {
             section.push(format!("The test script {} says that it fails.", code(script)));
             section.push("> FILL-ME: Attach the script, and say what it looks for.".into());
             return section;
         }
-        section.push(self.how_found().into());
-        section.push(output(&[&failure.message, &failure.details].iter().format("\n").to_string()));
-        section.extend(stack("The stack at that point:", &failure.stack));
-        if sighting.is_none()
+        let said = self.not_in_plain_run(&format!("{}\n{}", failure.message, failure.details));
+        if !said.is_empty() {
+            section.extend([self.how_found().into(), output(&said)]);
+        }
+        section.extend(stack("The stack, as mlir-fuzz saw it:", &failure.stack));
+        if stock.sighting().is_none()
             && (!stock.observations.is_empty() || failure.kind == Kind::WrongResult)
         {
             section.push(self.why_unseen());
@@ -201,12 +194,23 @@ impl Finding {
                 block("sh", &self.command(*aid)),
             ],
         };
+        let printed = if *aid == Aid::None { printed } else { &self.not_in_plain_run(printed) };
         section.extend((!printed.is_empty()).then(|| output(printed)));
-        // The oracle's stack, given further down, is where the fault is; this one may be later.
-        if self.reduced.failure.stack.is_empty() {
+        // The oracle's stack, given further down, is the better one if it has names.
+        if self.reduced.failure.stack.iter().all(|frame| frame.function.is_none()) {
             section.extend(numbered("Its stack:", frames));
         }
         section
+    }
+
+    /// The lines of `text` that the account of the plain run does not give already.
+    fn not_in_plain_run(&self, text: &str) -> String {
+        let plain = self.evidence.stock.observations.first();
+        let is_told = |line: &str| {
+            let line = LEADING_PLACE.replace(line.trim(), "");
+            plain.is_some_and(|run| run.ending.ends_with(&*line) || run.output.contains(&*line))
+        };
+        text.lines().filter(|line| !line.trim().is_empty() && !is_told(line)).join("\n")
     }
 
     fn how_found(&self) -> &'static str {
@@ -233,7 +237,7 @@ impl Finding {
         let aids = self.evidence.stock.observations.iter().filter_map(|it| it.aid.name());
         let tried = match aids.format(" or with ").to_string().as_str() {
             "" => "The stock program does not show this".into(),
-            aids => format!("The stock program does not show this, not with {aids} either"),
+            aids => format!("The stock program does not show this, even with {aids}"),
         };
         match failure.kind {
             Kind::WrongResult => "**Unconfirmed.** No run of stock programs has shown the two \

@@ -53,7 +53,12 @@ impl OtherVersion {
         let tool = other.tool();
         // The plain program starts sooner than a worker, and mostly settles the matter.
         let mut outcome = tool.runner()?.run(&reduced.case, effort.into())?;
-        if matches!(outcome, Outcome::Passed { .. } | Outcome::Declined { .. }) {
+        let is_settled = match &outcome {
+            Outcome::Failed(failure) => failure.kind == reduced.failure.kind,
+            Outcome::InvalidProgram(_) | Outcome::InvalidPipeline(_) => true,
+            Outcome::Passed { .. } | Outcome::Declined { .. } => false,
+        };
+        if !is_settled {
             outcome = start(other)?.run(&reduced.case, effort.into())?;
         }
         let verdict = match outcome {
