@@ -16,7 +16,7 @@ use crate::install::cache;
 use crate::tool::{Launcher, Tool};
 
 /// Names the cached answer. Raise it when a change here would alter a catalog.
-const CACHE_KEY: &str = "catalog-1";
+const CACHE_KEY: &str = "catalog-2";
 /// The least likeness, from 0 to 1, at which a name is offered in place of an unknown one.
 const CLOSE_ENOUGH: f64 = 0.5;
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use ir::{Pipeline, Step};
 
 use crate::Effort;
-use crate::tool::{Launcher, Tool};
+use crate::tool::{Launcher, Tool, split_at_dump};
 
 /// An op of no dialect.
 const ABSENT_OP: &str = "absent.op";
@@ -90,6 +90,6 @@ fn read_answer(said: &str) -> Answer {
     if said.contains("unable to schedule pass") {
         return Answer::Unschedulable;
     }
-    let dump = said.split_once(" passes:\n").and_then(|(_, rest)| rest.split("\n\n").next());
-    Answer::Fits(dump.and_then(|dump| dump.parse::<Pipeline>().ok()).unwrap_or_default().steps)
+    let dump = split_at_dump(said).and_then(|[_, dump, _]| dump.parse::<Pipeline>().ok());
+    Answer::Fits(dump.unwrap_or_default().steps)
 }

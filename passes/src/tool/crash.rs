@@ -140,7 +140,8 @@ fn stack(lines: &[&str], addresses: &str) -> Vec<Frame> {
 }
 
 fn frame_at(object: &str, offset: u64) -> Frame {
-    let object = Path::new(object).file_name().unwrap_or_default().to_string_lossy().into();
+    let object = Path::new(object).canonicalize().unwrap_or_else(|_| object.into());
+    let object = object.file_name().unwrap_or_default().to_string_lossy().into();
     Frame { object, offset, ..Frame::default() }
 }
 

@@ -73,10 +73,17 @@ pub(super) fn pipeline_error(stderr: &str) -> Option<String> {
 
 /// What the tool said, without its dump of the pipeline and of the stack.
 pub(super) fn said(stderr: &str) -> String {
-    let (before, after) = match stderr.split_once(PIPELINE_DUMP) {
-        Some((before, dump)) => (before, dump.split_once("\n\n").map_or("", |(_, after)| after)),
-        None => (stderr, ""),
-    };
+    let [before, _, after] = split_at_dump(stderr).unwrap_or([stderr, "", ""]);
     let ends = |line: &str| line.starts_with("PLEASE submit") || line.starts_with("Stack dump");
     before.lines().chain(after.lines()).take_while(|line| !ends(line)).take(MAX_LINES).join("\n")
+}
+
+/// The text before the dump of the pipeline, the pipeline, and the text after it.
+pub(crate) fn split_at_dump(stderr: &str) -> Option<[&str; 3]> {
+    let (before, rest) = stderr.split_once(PIPELINE_DUMP)?;
+    let (_, rest) = rest.split_once('\n')?;
+    // Newer versions spread it over lines, and indent all but the first and the last.
+    let first_line = rest.lines().next()?;
+    let end = if first_line.ends_with('(') { rest.find("\n)")? + 2 } else { first_line.len() };
+    Some([before, &rest[..end], rest[end..].trim_start_matches('\n')])
 }
