@@ -1,10 +1,9 @@
 //! From the best case to the result. Nothing leaves here without a confirming run.
 
 use anyhow::Result;
-use passes::Syntax;
 
 use super::Failing;
-use super::gate::{Gate, printed};
+use super::gate::Gate;
 
 /// The smallest case that a confirming run bears out, and whether that is the best case.
 /// The best case comes in custom syntax if it fails in that too.
@@ -13,9 +12,8 @@ pub fn confirm(gate: &mut Gate) -> Result<(Option<Failing>, bool)> {
     let custom = match gate.best().is_text() {
         // Printing is known to crash on text, or to lose its failure.
         true => None,
-        false => printed(gate.print_after(0, Syntax::Custom)?),
+        false => gate.in_custom_syntax(&best)?,
     };
-    let custom = custom.map(|program| best.with_program(format!("{}\n", program.trim_end())));
     for case in custom.into_iter().chain([best]) {
         if let Some(confirmed) = gate.confirm(case)? {
             return Ok((Some(confirmed), true));

@@ -25,6 +25,8 @@ pub struct Gate<'g> {
     control: &'g Control<'g>,
     effort: Effort,
     best: Candidate,
+    /// Whether a candidate must also fail once MLIR has printed it in custom syntax.
+    needs_custom: bool,
     /// Earlier best cases, each a quarter shorter than the one before, to bound their memory.
     checkpoints: Vec<Case>,
     rejected: FxHashSet<u128>,
@@ -49,6 +51,7 @@ impl<'g> Gate<'g> {
             control,
             effort: Effort::Quick,
             best: Candidate::text(Case::default()),
+            needs_custom: false,
             checkpoints: Vec::new(),
             rejected: FxHashSet::default(),
             tests: 0,
@@ -60,6 +63,7 @@ impl<'g> Gate<'g> {
     pub fn restart(&mut self, case: &Case, effort: Effort) -> Result<bool> {
         self.effort = effort;
         self.best = Candidate::text(case.clone());
+        self.needs_custom = false;
         self.checkpoints.clear();
         self.rejected.clear();
         Ok(!self.is_stopped() && self.first_failing(&[case])?.is_some())
@@ -72,6 +76,31 @@ impl<'g> Gate<'g> {
     /// Holds the best case as text from now on.
     pub fn forget_structure(&mut self) {
         self.best = Candidate::text(self.best.case.clone());
+        self.needs_custom = false;
+    }
+
+    /// If the best case fails in custom syntax, asks the same of all later ones.
+    ///
+    /// The generic form can spell ops that no parser or builder would make, and MLIR's verifier
+    /// lets some through. A crash on one of those is not the user's bug, even in the same function.
+    pub fn insist_on_custom_syntax(&mut self) -> Result<()> {
+        if !self.needs_custom && !self.best.is_text() && !self.is_stopped() {
+            self.needs_custom = self.fails_in_custom_syntax(&self.best.case.clone())?;
+        }
+        Ok(())
+    }
+
+    fn fails_in_custom_syntax(&mut self, case: &Case) -> Result<bool> {
+        let Some(custom) = self.in_custom_syntax(case)? else { return Ok(false) };
+        self.tests += 1;
+        let outcome = self.runners[0].run(&custom, self.effort.into())?;
+        Ok(self.same_failure(outcome).is_some())
+    }
+
+    /// The case as MLIR prints it, if it can.
+    pub fn in_custom_syntax(&mut self, case: &Case) -> Result<Option<Case>> {
+        let program = printed(self.print_after(case, 0, Syntax::Custom)?);
+        Ok(program.map(|program| case.with_program(format!("{}\n", program.trim_end()))))
     }
 
     /// Hands over the earlier best cases, the largest first.
@@ -136,7 +165,9 @@ impl<'g> Gate<'g> {
             return Ok(None);
         }
         for (index, outcome) in outcomes.into_iter().enumerate() {
-            if self.same_failure(outcome?).is_some() {
+            if self.same_failure(outcome?).is_some()
+                && (!self.needs_custom || self.fails_in_custom_syntax(cases[index])?)
+            {
                 return Ok(Some(index));
             }
             self.rejected.insert(fingerprint(cases[index]));
@@ -154,10 +185,10 @@ impl<'g> Gate<'g> {
         Ok(self.same_failure(outcome).map(|failure| Failing { case, failure }))
     }
 
-    /// Runs the first `passes` passes of the best case, and asks for the program they leave.
-    pub fn print_after(&mut self, passes: usize, syntax: Syntax) -> Result<Outcome> {
-        let pipeline = Pipeline { steps: self.best.case.pipeline.steps[..passes].to_vec() };
-        let case = Case { pipeline, ..self.best.case.clone() };
+    /// Runs the first `passes` passes of a case, and asks for the program they leave.
+    pub fn print_after(&mut self, case: &Case, passes: usize, syntax: Syntax) -> Result<Outcome> {
+        let pipeline = Pipeline { steps: case.pipeline.steps[..passes].to_vec() };
+        let case = Case { pipeline, ..case.clone() };
         self.runners[0].run(&case, Request { effort: self.effort, print: Some(syntax) })
     }
 }

@@ -26,8 +26,11 @@ const MAX_ARENA: usize = 64 << 20;
 pub fn run(gate: &mut Gate) -> Result<()> {
     rounds(gate, true)?;
     // Generic input that crashes the parser or verifier need not stay well formed.
-    let may_be_malformed = !gate.is_stopped() && !gate.best().is_text();
-    if may_be_malformed && matches!(gate.print_after(0, Syntax::Generic)?, Outcome::Failed(_)) {
+    let best = gate.best().clone();
+    if !gate.is_stopped()
+        && !best.is_text()
+        && matches!(gate.print_after(&best.case, 0, Syntax::Generic)?, Outcome::Failed(_))
+    {
         gate.forget_structure();
         rounds(gate, false)?;
     }
@@ -58,6 +61,7 @@ fn rounds(gate: &mut Gate, may_print: bool) -> Result<()> {
             continue;
         }
         sweep_all(gate, bulk, usize::MAX)?;
+        gate.insist_on_custom_syntax()?;
         sweep_all(gate, fine, usize::MAX)?;
         if !gate.best().is_simpler_than(&before) {
             break;
@@ -78,8 +82,8 @@ fn run_prefix(gate: &mut Gate) -> Result<()> {
 
 /// Offers the generic form of what the first `passes` passes leave, with the other passes.
 fn start_after(gate: &mut Gate, passes: usize) -> Result<bool> {
-    let printed = printed(gate.print_after(passes, Syntax::Generic)?);
     let mut case = gate.best().case.clone();
+    let printed = printed(gate.print_after(&case, passes, Syntax::Generic)?);
     case.pipeline.steps.drain(..passes);
     // Printing loses locations and can crash, so input in the generic form also counts as it is.
     let as_given = (passes == 0).then_some(&case.program);

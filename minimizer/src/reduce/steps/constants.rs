@@ -123,7 +123,11 @@ pub fn respell<'a>(
 
 pub fn zeros(source: Source) -> Plan {
     let mut sites = numbers_in(source.module);
-    sites.retain(|number| number.is_above(0));
+    // A zero there is a corner case of its own, which would mislead whoever reads the report.
+    let is_measure = |name: &str| {
+        ["step", "stride", "size"].iter().any(|word| name.to_lowercase().contains(word))
+    };
+    sites.retain(|number| number.is_above(0) && !is_measure(number.attr.name));
     source.chunks(sites, |module, numbers| respell(module, numbers, |number| number.spell(0)))
 }
 

@@ -46,6 +46,7 @@ pub fn of_text() -> Schedule {
             step(text::list_items),
             step(text::tokens),
             step(text::token_runs),
+            step(text::characters),
         ],
     }
 }

@@ -7,15 +7,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::reduce::plan::{Plan, Source};
 
 /// Renames symbols to `f`, `g`, `h`, `f1` and so on. `main` stays: runners look for it.
-pub fn shorten(source: Source) -> Plan {
+pub fn shorten<'a>(source: Source<'a>) -> Plan<'a> {
     let module = source.module;
     let names = module.live_ops().into_iter().filter_map(|op| module[op].symbol()).unique();
     let names: Vec<_> = names.collect();
     let taken: FxHashSet<_> = names.iter().copied().collect();
     let short = ["f", "g", "h"].map(String::from).into_iter().chain((1..).map(|n| format!("f{n}")));
-    let free = short.filter(|name| !taken.contains(name.as_str()));
-    let long = names.iter().copied().filter(|&name| name.len() > 1 && name != "main");
-    let sites = long.zip(free).filter(|(old, new)| new.len() < old.len()).collect();
+    let mut free = short.filter(|name| !taken.contains(name.as_str())).peekable();
+    let rename = |old: &'a str| {
+        let new =
+            free.next_if(|new| old != "main" && (new.len(), new.as_str()) < (old.len(), old))?;
+        Some((old, new))
+    };
+    let sites = names.iter().copied().filter_map(rename).collect();
     source.chunks(sites, |module, renames| {
         let renames: FxHashMap<_, _> = renames.iter().map(|(old, new)| (*old, new)).collect();
         for op in module.live_ops() {

@@ -257,7 +257,7 @@ fn linalg_slots(module: &Module, op: OpId) -> Option<Vec<Slot>> {
 /// Drops a single operand, unused result or region argument, which suits ops that take any number.
 pub fn lone(source: Source) -> Plan {
     // These dialects tie the counts to types or to other ops, so each try would be in vain.
-    const FIXED: [&str; 7] = ["arith", "cf", "func", "index", "linalg", "math", "scf"];
+    const FIXED: [&str; 8] = ["affine", "arith", "cf", "func", "index", "linalg", "math", "scf"];
     let (module, uses) = (source.module, source.module.uses());
     let mut slots = Vec::new();
     for (op, _) in visible_ops(module) {

@@ -144,3 +144,16 @@ pub fn token_runs(source: Source) -> Plan {
     deletions(source, runs.map(|run| [Span { end: run[run.len() - 1].end, ..run[0] }]).collect())
         .singly()
 }
+
+/// Deletes characters, which shortens names and numbers. Only worth its tests on a short text.
+pub fn characters(source: Source) -> Plan {
+    const MAX_LENGTH: usize = 500;
+    let text = &source.best.case.program;
+    let characters = text.char_indices().filter(|_| text.len() <= MAX_LENGTH);
+    // Spaces stay: without them the text would be shorter, but harder to read.
+    let characters = characters.filter(|&(_, c)| !c.is_whitespace());
+    deletions(
+        source,
+        characters.map(|(at, c)| [Span { start: at, end: at + c.len_utf8() }]).collect(),
+    )
+}

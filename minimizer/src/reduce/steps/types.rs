@@ -56,10 +56,11 @@ fn rewrite<'a>(module: &mut Module<'a>, change: impl Fn(&'a str) -> Cow<'a, str>
     }
 }
 
-/// Makes every extent of one size smaller, with or without the equal numbers in attributes.
+/// Makes every extent, stride and offset of one size smaller, with or without the equal numbers in attributes.
 pub fn extents(source: Source) -> Plan {
-    static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"((?:tensor|memref|vector)<)((?:[0-9?\[\]]+x)+)").expect("the pattern is valid")
+    static SIZES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:tensor|memref|vector)<(?:[0-9?\[\]]+x)+|strided<[^>]*")
+            .expect("the pattern is valid")
     });
     let shapes = all_types(source.module).into_iter().filter_map(|ty| Shaped::parse(ty)?.shape);
     let sizes = shapes.flatten().filter_map(|dim| match dim {
@@ -76,13 +77,14 @@ pub fn extents(source: Source) -> Plan {
             numbers.retain(|number| number.text() == size);
             respell(module, &numbers, |_| smaller.clone());
         }
-        rewrite(module, |text| {
-            SHAPE.replace_all(text, |shape: &Captures| {
-                let mut dims =
-                    shape[2].split('x').map(|dim| if dim == size { &smaller } else { dim });
-                format!("{}{}", &shape[1], dims.join("x"))
-            })
-        });
+        let shrink = |sizes: &Captures| {
+            let runs =
+                sizes[0].as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+            let runs =
+                runs.map(|run| if run == size.as_bytes() { smaller.as_bytes() } else { run });
+            String::from_utf8_lossy(&runs.collect_vec().concat()).into_owned()
+        };
+        rewrite(module, |text| SIZES.replace_all(text, shrink));
     })
 }
 
