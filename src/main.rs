@@ -4,6 +4,8 @@ mod commands;
 mod failing_input;
 mod finding_folder;
 mod mlir_choice;
+mod overview;
+mod supervisor;
 
 use std::process::ExitCode;
 

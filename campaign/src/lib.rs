@@ -2,5 +2,9 @@
 
 pub mod engine;
 pub mod folder;
+pub mod job;
 pub mod known;
+pub mod page;
+pub mod recheck;
+pub mod triage;
 pub mod wrong_result;

@@ -17,7 +17,8 @@ fn confirm(runner: &mut dyn Runner, case: Case) -> Failing {
 /// Reduces a case, checks that the result fails alike, and gives it with its number of ops.
 fn reduced(runner: Box<dyn Runner>, pipeline: &str, program: &str) -> (Case, usize) {
     let runners = &mut [runner];
-    let start = confirm(&mut *runners[0], Case::new(pipeline.parse::<ir::Pipeline>().unwrap(), program));
+    let start =
+        confirm(&mut *runners[0], Case::new(pipeline.parse::<ir::Pipeline>().unwrap(), program));
     let result = reduce(&start, runners, &Control::default()).unwrap();
     assert!(start.failure.is_same(&confirm(&mut *runners[0], result.case.clone()).failure));
     let ops = generic(&mut *runners[0], &result.case.program).map_or(0, |p| op_names(&p).len());

@@ -1,0 +1,199 @@
+//! From a raw failure to a verdict: confirm, reduce, group by cause, investigate, write.
+//!
+//! Whatever a verdict keeps is on disk before the verdict, and the verdict before the raw input
+//! leaves the queue. So a kill at any point loses only time.
+
+mod large_work;
+mod schedule;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use ir::Case;
+use minimizer::finding::Finding;
+use minimizer::reduce::{Control, Failing, reduce};
+use passes::{Effort, Failure, Kind, Runner, Subject};
+
+use crate::folder::{Fate, Folder, Item, Ledger, Taken, Tier, Verdict, finding_name, now};
+use crate::wrong_result;
+pub use large_work::is_large_work;
+pub use schedule::{Clock, Schedule};
+
+/// After this many jobs have died of one item, it is kept as it is.
+const MAX_DEATHS: u32 = 2;
+/// A signature without a finding is tried again each time that its count has grown by this factor.
+const RETRY_FACTOR: u64 = 4;
+/// Each look at a cause that the stock program does not show costs a run under valgrind.
+const MAX_UNCONFIRMED_TRIES: usize = 3;
+
+/// Judges the failures of one campaign.
+pub struct Triage {
+    folder: Folder,
+    subject: Subject,
+    ledger: Ledger,
+    /// Started with the first failure.
+    runner: Option<Box<dyn Runner>>,
+}
+
+impl Triage {
+    /// `subject` is the folder's build.
+    pub fn new(folder: Folder, subject: Subject) -> Result<Self> {
+        Ok(Triage { ledger: Ledger::read(&folder)?, folder, subject, runner: None })
+    }
+
+    /// Queues a failure that has been `seen` so often before, if there is anything to learn from it.
+    pub fn offer(&mut self, case: &Case, failure: &Failure, seen: u64) -> Result<()> {
+        if self.is_wanted(failure, seen) && !self.folder.is_waiting(failure) {
+            self.ledger.refresh(&self.folder)?;
+            if self.is_wanted(failure, seen) {
+                self.folder.enqueue(case, failure)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_wanted(&self, failure: &Failure, seen: u64) -> bool {
+        let mut tries = 0;
+        for verdict in self.ledger.of_signature(&failure.signature()) {
+            match verdict.fate {
+                Fate::Finding if !self.folder.has_finding(&verdict.name) => {}
+                // Only reduction tells two wrong results of one pass apart.
+                Fate::Finding if failure.kind != Kind::WrongResult => return false,
+                Fate::BreaksInput => return false,
+                _ => tries += 1,
+            }
+        }
+        seen.saturating_add(1) >= RETRY_FACTOR.saturating_pow(tries)
+    }
+
+    /// Brings an item to its end, with about `budget` for its reduction.
+    pub fn judge(&mut self, taken: Taken, budget: Duration) -> Result<Verdict> {
+        let item = &taken.item;
+        self.ledger.refresh(&self.folder)?;
+        let (fate, failure) = self.decide(item, budget)?;
+        let mut signatures = BTreeSet::new();
+        if item.build == self.folder.build().id {
+            signatures.insert(item.failure.signature());
+        }
+        if fate != Fate::Fixed {
+            signatures.insert(failure.signature());
+        }
+        let name = finding_name(&failure);
+        let verdict = Verdict { fate, name, pass: failure.pass, signatures, time: now() };
+        self.folder.record(&verdict)?;
+        self.ledger.refresh(&self.folder)?;
+        if fate == Fate::Finding {
+            self.folder.list_other_passes(&verdict.name, &self.ledger)?;
+        }
+        taken.finish()?;
+        Ok(verdict)
+    }
+
+    /// The item's fate and its last known failure. What the fate keeps has been written.
+    fn decide(&mut self, item: &Item, budget: Duration) -> Result<(Fate, Failure)> {
+        if item.deaths >= MAX_DEATHS {
+            return self.keep_raw(Fate::Unconfirmed, item, &item.failure);
+        }
+        let is_slow = |failure: &Failure| Tier::of(failure.kind) == Tier::Slow;
+        // Asked first as well, as it spares the wait for the full time cap.
+        if is_slow(&item.failure) && is_large_work(&item.case, self.runner()?)? {
+            return Ok((Fate::LargeWork, item.failure.clone()));
+        }
+        let Some(failure) = self.confirm(&item.case)? else {
+            let fate = if item.build != self.folder.build().id {
+                Fate::Fixed
+            } else if is_slow(&item.failure) || was_killed(&item.failure) {
+                Fate::FalseAlarm
+            } else {
+                Fate::Flaky
+            };
+            return self.keep_raw(fate, item, &item.failure);
+        };
+        if failure.step.is_none() {
+            return self.keep_raw(Fate::BreaksInput, item, &failure);
+        }
+        // Reduction keeps the cause, but for a wrong result's.
+        if failure.kind != Kind::WrongResult
+            && let Some(fate) = self.settled_fate(&failure)
+        {
+            return Ok((fate, failure));
+        }
+
+        let start = Failing { case: item.case.clone(), failure };
+        let control = Control { deadline: Some(Instant::now() + budget), ..Control::default() };
+        let reduced = match item.deaths {
+            0 => reduce(&start, std::slice::from_mut(self.runner()?), &control)?,
+            // The reducer may be what the last job died of.
+            _ => start,
+        };
+        let failure = reduced.failure.clone();
+        if let Some(fate) = self.settled_fate(&failure) {
+            return Ok((fate, failure));
+        }
+        if is_slow(&failure) {
+            if is_large_work(&reduced.case, self.runner()?)? {
+                return Ok((Fate::LargeWork, failure));
+            }
+        } else if self.confirm(&reduced.case)?.is_none() {
+            return self.keep_raw(Fate::Flaky, item, &failure);
+        }
+        Ok((self.report(item, reduced)?, failure))
+    }
+
+    /// Investigates a new cause, and writes its folder.
+    fn report(&self, item: &Item, reduced: Failing) -> Result<Fate> {
+        let proof = None;
+        let (original, oracles) = (item.case.clone(), wrong_result::runner);
+        let finding = Finding::investigate_with(original, reduced, &self.subject, &oracles)?;
+        let finding = finding.with_proof(proof);
+        let is_confirmed = match finding.reduced.failure.kind {
+            Kind::WrongResult => finding.proof.is_some(),
+            _ => finding.shown_by_stock || finding.reduced.failure.restored_assertion,
+        };
+        match is_confirmed {
+            true => self.folder.publish(&finding).map(|()| Fate::Finding),
+            false => self.folder.keep_unconfirmed(&finding).map(|()| Fate::Unconfirmed),
+        }
+    }
+
+    /// The fate of a cause that needs no more work.
+    fn settled_fate(&self, failure: &Failure) -> Option<Fate> {
+        let name = finding_name(failure);
+        if self.folder.has_finding(&name) {
+            return Some(Fate::Finding);
+        }
+        let tries = self.ledger.of_cause(&name, Fate::Unconfirmed).count();
+        (tries >= MAX_UNCONFIRMED_TRIES).then_some(Fate::Unconfirmed)
+    }
+
+    fn keep_raw(&self, fate: Fate, item: &Item, failure: &Failure) -> Result<(Fate, Failure)> {
+        let name = finding_name(failure);
+        if !self.folder.has_finding(&name) {
+            self.folder.keep_raw(fate, &name, item)?;
+        }
+        Ok((fate, failure.clone()))
+    }
+
+    fn confirm(&mut self, case: &Case) -> Result<Option<Failure>> {
+        let runner = self.runner()?;
+        let mut run = || Ok(runner.run(case, Effort::Confirm.into())?.into_failure());
+        match run()? {
+            Some(failure) if was_killed(&failure) => run(),
+            failure => Ok(failure),
+        }
+    }
+
+    fn runner(&mut self) -> Result<&mut Box<dyn Runner>> {
+        Ok(match &mut self.runner {
+            Some(runner) => runner,
+            none => none.insert(wrong_result::runner(&self.subject)?),
+        })
+    }
+}
+
+/// Whether the worker got a signal that only another process sends.
+fn was_killed(failure: &Failure) -> bool {
+    let signals = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
+    signals.iter().any(|signal| failure.message.contains(signal))
+}
