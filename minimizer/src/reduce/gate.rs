@@ -12,6 +12,7 @@ use passes::{Effort, Failure, Outcome, Request, Runner, Syntax};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
+use super::judge::{Judge, Prior};
 use super::order::Candidate;
 use super::{Control, Failing, Progress};
 
@@ -20,7 +21,7 @@ use super::{Control, Failing, Progress};
 const SLOW_TEST: Duration = Duration::from_millis(8);
 
 pub struct Gate<'g> {
-    wanted: &'g Failure,
+    judge: Judge<'g>,
     runners: &'g mut [Box<dyn Runner>],
     control: &'g Control<'g>,
     effort: Effort,
@@ -30,6 +31,7 @@ pub struct Gate<'g> {
     /// Earlier best cases, each a quarter shorter than the one before, to bound their memory.
     checkpoints: Vec<Case>,
     rejected: FxHashSet<u128>,
+    has_reconsidered: bool,
     tests: usize,
     last_test: Duration,
 }
@@ -46,7 +48,7 @@ impl<'g> Gate<'g> {
         control: &'g Control<'g>,
     ) -> Self {
         Gate {
-            wanted: &start.failure,
+            judge: Judge::new(&start.failure),
             runners,
             control,
             effort: Effort::Quick,
@@ -54,6 +56,7 @@ impl<'g> Gate<'g> {
             needs_custom: false,
             checkpoints: Vec::new(),
             rejected: FxHashSet::default(),
+            has_reconsidered: false,
             tests: 0,
             last_test: Duration::ZERO,
         }
@@ -66,7 +69,14 @@ impl<'g> Gate<'g> {
         self.needs_custom = false;
         self.checkpoints.clear();
         self.rejected.clear();
-        Ok(!self.is_stopped() && self.first_failing(&[case])?.is_some())
+        if self.is_stopped() {
+            return Ok(false);
+        }
+        let outcome = self.runners[0].run(case, effort.into())?;
+        self.judge.note_original(&outcome);
+        // The last effort has no other to fall back on, so it gets more than one run.
+        let prior = if effort == Effort::Confirm { Prior::HasFailed } else { Prior::Unknown };
+        Ok(self.judge.verdict(&mut self.runners[0], case, outcome, prior)?.is_some())
     }
 
     pub fn best(&self) -> &Candidate {
@@ -92,9 +102,27 @@ impl<'g> Gate<'g> {
 
     fn fails_in_custom_syntax(&mut self, case: &Case) -> Result<bool> {
         let Some(custom) = self.in_custom_syntax(case)? else { return Ok(false) };
+        Ok(self.run_again(&custom, self.effort)?.is_some())
+    }
+
+    /// Runs a case that has shown the failure before.
+    fn run_again(&mut self, case: &Case, effort: Effort) -> Result<Option<Failure>> {
         self.tests += 1;
-        let outcome = self.runners[0].run(&custom, self.effort.into())?;
-        Ok(self.same_failure(outcome).is_some())
+        let outcome = self.runners[0].run(case, effort.into())?;
+        self.judge.verdict(&mut self.runners[0], case, outcome, Prior::HasFailed)
+    }
+
+    /// Forgets which candidates passed, once, if the failure turns out to come and go.
+    /// Says whether it did, so that they deserve another round.
+    pub fn reconsider(&mut self) -> Result<bool> {
+        if self.judge.may_vary() && !self.judge.varies() && !self.is_stopped() {
+            self.run_again(&self.best.case.clone(), self.effort)?;
+        }
+        let is_due = self.judge.varies() && !std::mem::replace(&mut self.has_reconsidered, true);
+        if is_due {
+            self.rejected.clear();
+        }
+        Ok(is_due)
     }
 
     /// The case as MLIR prints it, if it can.
@@ -165,24 +193,20 @@ impl<'g> Gate<'g> {
             return Ok(None);
         }
         for (index, outcome) in outcomes.into_iter().enumerate() {
-            if self.same_failure(outcome?).is_some()
-                && (!self.needs_custom || self.fails_in_custom_syntax(cases[index])?)
-            {
+            let case = cases[index];
+            let failure =
+                self.judge.verdict(&mut self.runners[0], case, outcome?, Prior::Unknown)?;
+            if failure.is_some() && (!self.needs_custom || self.fails_in_custom_syntax(case)?) {
                 return Ok(Some(index));
             }
-            self.rejected.insert(fingerprint(cases[index]));
+            self.rejected.insert(fingerprint(case));
         }
         Ok(None)
     }
 
-    fn same_failure(&self, outcome: Outcome) -> Option<Failure> {
-        outcome.into_failure().filter(|failure| self.wanted.is_same(failure))
-    }
-
     /// The case with what a confirming run gives, if that is the wanted failure.
     pub fn confirm(&mut self, case: Case) -> Result<Option<Failing>> {
-        let outcome = self.runners[0].run(&case, Effort::Confirm.into())?;
-        Ok(self.same_failure(outcome).map(|failure| Failing { case, failure }))
+        Ok(self.run_again(&case, Effort::Confirm)?.map(|failure| Failing { case, failure }))
     }
 
     /// Runs the first `passes` passes of a case, and asks for the program they leave.

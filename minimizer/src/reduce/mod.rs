@@ -7,6 +7,7 @@
 mod edit;
 mod finish;
 mod gate;
+mod judge;
 mod order;
 mod plan;
 mod search;

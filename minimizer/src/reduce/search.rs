@@ -63,7 +63,7 @@ fn rounds(gate: &mut Gate, may_print: bool) -> Result<()> {
         sweep_all(gate, bulk, usize::MAX)?;
         gate.insist_on_custom_syntax()?;
         sweep_all(gate, fine, usize::MAX)?;
-        if !gate.best().is_simpler_than(&before) {
+        if !gate.best().is_simpler_than(&before) && !gate.reconsider()? {
             break;
         }
     }

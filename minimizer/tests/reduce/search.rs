@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use ir::{Bump, Case, Module};
-use mlir_fuzz_minimizer::reduce::{Control, Progress, reduce};
-use passes::Effort;
+use mlir_fuzz_minimizer::reduce::{Control, Failing, Progress, reduce};
+use passes::{Effort, Failure, Frame, Kind, Outcome, Runner};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::support::{case, failing, op_names, reduce_while, runner};
+use crate::support::{Scripted, case, failing, op_names, reduce_while, runner};
 
 /// One function in which each op uses the one before and a random earlier one.
 /// `t.source` stands at a third of its length and `t.sink` at two thirds.
@@ -113,6 +113,41 @@ fn a_failure_of_fresh_contexts_alone_is_reduced() {
         &mut [runner(|case, request| request.effort != Effort::Quick && source_reaches_sink(case))];
     let result = reduce(&failing(entangled(60)), runners, &Control::default()).unwrap();
     assert_eq!(op_names(&result.case.program), SMALLEST);
+}
+
+fn crash_in(function: &str) -> Failure {
+    let frame = Frame { function: Some(function.into()), ..Frame::default() };
+    Failure { stack: vec![frame], step: Some(0), ..Failure::new(Kind::Crash, "SIGSEGV") }
+}
+
+/// Reduces a crash in `wanted`. `place` gives where a case crashes on the run of this number.
+fn reduce_crash(place: fn(&Case, usize) -> Option<&'static str>) -> Vec<String> {
+    let mut runs = 0;
+    let runner: Box<dyn Runner> =
+        Box::new(Scripted(move |case: &Case, request: passes::Request| {
+            runs += usize::from(request.print.is_none());
+            match place(case, runs).filter(|_| request.print.is_none()) {
+                Some(function) => Outcome::Failed(Box::new(crash_in(function))),
+                None => Outcome::Passed { changed: Vec::new(), output: None },
+            }
+        }));
+    let start = Failing { case: entangled(60), failure: crash_in("wanted") };
+    op_names(&reduce(&start, &mut [runner], &Control::default()).unwrap().case.program)
+}
+
+#[test]
+fn corruption_that_moves_or_hides_from_run_to_run_is_followed() {
+    let names = reduce_crash(|case, run| {
+        [Some("wanted"), Some("elsewhere"), None][run % 3].filter(|_| source_reaches_sink(case))
+    });
+    assert_eq!(names, SMALLEST);
+}
+
+#[test]
+fn another_crash_of_the_same_pass_is_not_followed() {
+    let names =
+        reduce_crash(|case, _| Some(if source_reaches_sink(case) { "wanted" } else { "other" }));
+    assert_eq!(names, SMALLEST);
 }
 
 #[test]

@@ -1,17 +1,21 @@
 //! Each kind of step, shown by a result that only it can reach. MLIR's verifier judges validity.
 
+use passes::Syntax;
+
 use crate::support::{case, generic, mlir, print, reduce_while};
 
 /// Reduces `program` while it is valid and its custom form holds each of `needed`, and compares
 /// the result, without its module and spacing, with `expected`.
 fn assert_reduces(program: &str, needed: &'static [&str], expected: &str) {
     let (mut judge, mut printer) = (mlir("22"), mlir("22"));
+    let custom = print(&mut *printer, program, Syntax::Custom).expect("the input is valid");
+    assert!(needed.iter().all(|part| custom.contains(part)), "{custom}");
     let start = case(generic(&mut *judge, program).expect("the input is valid"));
     let result = reduce_while(start, move |case| {
-        let custom = print(&mut *judge, &case.program, passes::Syntax::Custom);
+        let custom = print(&mut *judge, &case.program, Syntax::Custom);
         custom.is_some_and(|text| needed.iter().all(|part| text.contains(part)))
     });
-    let result = print(&mut *printer, &result.program, passes::Syntax::Custom).unwrap();
+    let result = print(&mut *printer, &result.program, Syntax::Custom).unwrap();
     let lines = result.lines().map(|line| line.split("//").next().unwrap_or(line));
     let words = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     assert_eq!(words.replace("module { ", "").strip_suffix(" }"), Some(expected));
@@ -44,9 +48,9 @@ fn loop_carried_values_are_dropped() {
           }
           return %r#0, %r#1 : f32, i8
         }",
-        &["scf.for", "-> (i8) {"],
-        "func.func @f(%arg0: index, %arg1: i8) { %0 = scf.for %arg2 = %arg0 to %arg0 step %arg0 \
-         iter_args(%arg3 = %arg1) -> (i8) { scf.yield %arg1 : i8 } return }",
+        &["scf.for", "i8) {\n      scf.yield"],
+        "func.func @f(%arg0: i8, %arg1: index) { %0 = scf.for %arg2 = %arg1 to %arg1 step %arg1 \
+         iter_args(%arg3 = %arg0) -> (i8) { scf.yield %arg0 : i8 } return }",
     );
 }
 
@@ -131,7 +135,7 @@ fn shapes_and_subscripts_shrink() {
           %0 = memref.load %m[%i, %i, %i] : memref<13x21x3xi64, 3>
           return
         }",
-        &["memref.load", "[%arg1]"],
+        &["memref.load", "%arg1]"],
         "func.func @f(%arg0: memref<1xi32>, %arg1: index) { \
          %0 = memref.load %arg0[%arg1] : memref<1xi32> return }",
     );
@@ -150,12 +154,12 @@ fn constants_shrink() {
 fn a_value_becomes_a_constant_where_no_argument_will_do() {
     assert_reduces(
         "func.func @main() {
-          %0 = llvm.mlir.undef : i32
-          %1 = arith.addi %0, %0 : i32
+          %0 = arith.constant 2.5 : f32
+          %1 = arith.fptosi %0 : f32 to i32
           vector.print %1 : i32
           return
         }",
-        &["@main()", "vector.print"],
-        "func.func @main() { vector.print return }",
+        &["@main()", "vector.print %", ": i32"],
+        "func.func @main() { %c0_i32 = arith.constant 0 : i32 vector.print %c0_i32 : i32 return }",
     );
 }

@@ -5,7 +5,7 @@ use ir::{Bump, Case, Pipeline, Step};
 use mlir_fuzz_minimizer::reduce::{Control, Failing, reduce};
 use passes::{Failure, Kind, Outcome, Request, Runner, Subject, Syntax};
 
-struct Scripted<F>(F);
+pub struct Scripted<F>(pub F);
 
 impl<F: FnMut(&Case, Request) -> Outcome + Send> Runner for Scripted<F> {
     fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
