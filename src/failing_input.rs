@@ -10,6 +10,7 @@ use minimizer::input::{Found, Input, Search};
 use passes::{Runner, Subject};
 
 use crate::mlir_choice::MlirChoice;
+use crate::on_demand::on_demand;
 
 /// A lit test can have hundreds of chunks that are invalid on purpose.
 const MAX_MESSAGES: usize = 5;
@@ -95,7 +96,8 @@ impl Trial<'_> {
 
     fn with_hints(&self, message: String, is_running_news: bool) -> anyhow::Error {
         let hint = |other: Subject| {
-            let mut runner = campaign::wrong_result::runner(&other).ok()?;
+            let subject = other.clone();
+            let mut runner = on_demand(move || campaign::wrong_result::runner(&subject));
             let search = self.input.search(self.flags, &other.catalog().ok()?, &mut runner).ok()?;
             let (name, flag) = (name_of(&other), flag_for(&other));
             match search.found {

@@ -6,6 +6,7 @@ mod finding_folder;
 mod mlir_choice;
 mod overview;
 mod supervisor;
+mod on_demand;
 
 use std::process::ExitCode;
 

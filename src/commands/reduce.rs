@@ -14,11 +14,12 @@ use minimizer::finding::{Finding, REPORT_FILE, explain};
 use minimizer::input::Found;
 use minimizer::reduce::{Control, Failing, Progress, reduce};
 use passes::tool::ScriptRunner;
-use passes::{Effort, Kind, Outcome, Request, Runner, Subject};
+use passes::{Effort, Kind, Runner, Subject};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::failing_input::{InputArgs, Trial, note, say};
 use crate::finding_folder;
+use crate::on_demand::on_demand;
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -54,7 +55,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let stop = stop_on_signal()?;
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-    runners.extend((1..jobs).map(|_| Box::new(OnDemand(judge.clone(), None)) as Box<dyn Runner>));
+    // Quick tests never need more than one runner.
+    runners.extend(
+        std::iter::repeat_n(judge.clone(), jobs - 1).map(|judge| on_demand(move || judge.start())),
+    );
     let spinner = ProgressBar::new_spinner().with_message("Reducing");
     spinner.enable_steady_tick(SPINNER_TICK);
     let show = |Progress { ops, tests }| {
@@ -71,9 +75,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     // A second Ctrl-C, or a fault in what follows, still leaves the reproducer.
-    Finding::new(start.case.clone(), reduced.clone()).write(&folder)?;
+    let bare = judge.bare_finding(start.case, reduced);
+    bare.write(&folder)?;
     spinner.set_message("Running the reproducer on the stock program and the other versions");
-    let finding = judge.investigate(start.case, reduced);
+    let finding = judge.investigate(bare);
     spinner.finish_and_clear();
     let finding = finding?;
     finding.write(&folder)?;
@@ -145,33 +150,29 @@ impl Judge {
         }
     }
 
-    fn investigate(&self, original: Case, mut reduced: Failing) -> Result<Finding> {
+    fn bare_finding(&self, original: Case, reduced: Failing) -> Finding {
+        let mut finding = Finding::new(original, reduced).on(&self.subject);
+        let script = self.script.as_deref().and_then(Path::file_name);
+        finding.evidence.test_script = script.map(|name| name.to_string_lossy().into());
+        finding
+    }
+
+    fn investigate(&self, bare: Finding) -> Result<Finding> {
         let oracles = campaign::wrong_result::runner;
-        if let Some(script) = &self.script {
+        let mut reduced = bare.reduced.clone();
+        if self.script.is_some() {
             // Where an oracle objects too, its account says more than the script's yes or no.
             match oracles(&self.subject)?.run(&reduced.case, Effort::Confirm.into())?.into_failure()
             {
                 Some(failure) => reduced.failure = failure,
-                None => return Ok(Finding::of_script(original, reduced, &self.subject, script)),
+                None => return Ok(bare),
             }
         }
         let proof = match reduced.failure.kind {
             Kind::WrongResult => None,
             _ => None,
         };
-        Ok(Finding::investigate_with(original, reduced, &self.subject, &oracles)?.with_proof(proof))
-    }
-}
-
-/// A runner that starts with its first case. Quick tests never need more than one runner.
-struct OnDemand(Judge, Option<Box<dyn Runner>>);
-
-impl Runner for OnDemand {
-    fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
-        let runner = match &mut self.1 {
-            Some(runner) => runner,
-            none => none.insert(self.0.start()?),
-        };
-        runner.run(case, request)
+        Ok(Finding::investigate_with(bare.original, reduced, &self.subject, &oracles)?
+            .with_proof(proof))
     }
 }

@@ -109,7 +109,7 @@ impl Evidence {
     fn about(subject: &Subject) -> Self {
         let tool = subject.tool();
         Evidence {
-            program: file_name(&tool.path),
+            program: tool.path.file_name().unwrap_or_default().to_string_lossy().into(),
             version: tool.version,
             platform: format!("{} {}", std::env::consts::ARCH, std::env::consts::OS),
             assertions: match subject {
@@ -177,11 +177,9 @@ impl Finding {
         Ok(self)
     }
 
-    /// A finding that only the user's test script objects to.
-    pub fn of_script(original: Case, reduced: Failing, subject: &Subject, script: &Path) -> Self {
-        let evidence =
-            Evidence { test_script: Some(file_name(script)), ..Evidence::about(subject) };
-        Finding { evidence, ..Finding::new(original, reduced) }
+    /// Names the MLIR that fails, without running anything.
+    pub fn on(self, subject: &Subject) -> Self {
+        Finding { evidence: Evidence::about(subject), ..self }
     }
 
     /// Adds the proof of a wrong result, which is how stock programs show one.
@@ -250,10 +248,6 @@ impl Finding {
 /// The text of a case file, in which the case's own RUN line is all that lit will find.
 fn lit_test(case: &Case) -> String {
     case.with_program(lit::without_keywords(&case.program)).to_string()
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 fn read_with<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<T> {

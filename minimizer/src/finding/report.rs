@@ -41,11 +41,12 @@ impl Finding {
         }
         let detail = |text: &str| code(&shortened(&publishable(text), MAX_TITLE_DETAIL));
         let message = LEADING_PLACE.replace(&failure.message, "");
-        let top_function = trimmed(&failure.stack).first().and_then(|it| it.function.as_deref());
-        let ending = match (failure.kind, &failure.holder, top_function) {
+        let culprit_function = failure.responsible_frame().and_then(Frame::short_name);
+        let ending = match (failure.kind, &failure.holder, culprit_function) {
             (Kind::DanglingUse, Some(op), _) => format!(" in {}", detail(op)),
-            (Kind::Crash | Kind::UseAfterFree, _, Some(function)) => {
-                format!(" in {}", detail(without_parameters(function)))
+            (Kind::UseAfterFree, _, Some(function)) => format!(", freed by {}", detail(&function)),
+            (Kind::Crash, _, Some(function)) => {
+                format!(" in {}", detail(&function))
             }
             (Kind::Assertion, ..) => match ASSERTED_CONDITION.captures(&message) {
                 Some(condition) => format!(": {}", detail(&condition[1])),
@@ -253,6 +254,9 @@ impl Finding {
 
     fn analysis(&self) -> Section {
         let failure = &self.reduced.failure;
+        if self.evidence.test_script.is_some() {
+            return vec!["None.".into()];
+        }
         let mut section = vec!["<details>\n<summary>What mlir-fuzz observed</summary>".to_owned()];
         section.extend(
             failure.holder.iter().map(|op| format!("{} holds the dangling use.", code(op))),
@@ -310,11 +314,4 @@ fn numbered(caption: &str, frames: &[String]) -> Section {
     let more = (frames.len() > MAX_FRAMES).then(|| "...".to_owned());
     let text = numbered.take(MAX_FRAMES).chain(more).join("\n");
     vec![caption.into(), block("text", &publishable(&text))]
-}
-
-/// `mlir::Block::getParentOp` of `mlir::Block::getParentOp() const`.
-fn without_parameters(function: &str) -> &str {
-    let function = function.trim_start_matches("(anonymous namespace)::");
-    let name = function.split(['(', '<']).next().unwrap_or(function).trim_end_matches("::");
-    name.rsplit(' ').next().unwrap_or(name)
 }

@@ -79,7 +79,7 @@ fn with_fences_apart(line: Line) -> Vec<Line> {
 /// The runs of lines that hold programs.
 pub fn programs(mut lines: &[Line]) -> Vec<&[Line]> {
     let mut programs = Vec::new();
-    while let Some(first_op) = lines.iter().position(|line| starts_op(&line.text)) {
+    while let Some(first_op) = (0..lines.len()).find(|&at| starts_program(&lines[at..])) {
         let comments =
             lines[..first_op].iter().rev().take_while(|it| is_comment_or_blank(&it.text));
         let start = first_op - comments.count();
@@ -88,6 +88,12 @@ pub fn programs(mut lines: &[Line]) -> Vec<&[Line]> {
         lines = &lines[end..];
     }
     programs
+}
+
+/// A line with a caret under it is a diagnostic's quotation, not a program.
+fn starts_program(lines: &[Line]) -> bool {
+    let is_caret = |line: &Line| line.text.trim_matches([' ', '~']) == "^";
+    starts_op(&lines[0].text) && !lines.get(1).is_some_and(is_caret)
 }
 
 fn starts_op(line: &str) -> bool {
