@@ -4,9 +4,9 @@ mod commands;
 mod failing_input;
 mod finding_folder;
 mod mlir_choice;
+mod on_demand;
 mod overview;
 mod supervisor;
-mod on_demand;
 
 use std::process::ExitCode;
 

@@ -18,6 +18,7 @@ patterns! {
     BEFORE_THE_FAULT = r"^(?:llvm::sys::(?:PrintStackTrace|RunSignalHandlers)|SignalHandler|__restore_rt|(?:__GI_)?(?:raise|abort|gsignal)$|__assert|_*pthread_kill)";
     /// From here outwards a stack is the same for every pass.
     PASS_MANAGER = r"^mlir::(?:detail::OpToOpPassAdaptor::run|PassManager::run|MlirOptMain)";
+    PASS = r"^[^<]*::runOnOperation\(\)$";
     /// Frames that only hand a call on.
     PLUMBING = r"^(?:\S+ )?(?:llvm::function_ref<|mlir::detail::walk<|std::_Function_handler<)";
     HOME_FOLDER = r"(?m)(^|[\s(\x22'=:`])(?:/(?:home|Users)/[^/\s]+|/root)/";
@@ -76,8 +77,11 @@ pub(super) fn trimmed(frames: &[Frame]) -> &[Frame] {
     let matches = |pattern: &regex::Regex, frame: &Frame| {
         frame.function.as_ref().is_some_and(|name| pattern.is_match(name))
     };
-    let end = frames.iter().position(|frame| matches(&PASS_MANAGER, frame));
-    let frames = end.map_or(frames, |end| &frames[..=end]);
+    // A pass such as the inliner runs a pass manager of its own.
+    let is_pass = |frame: &Frame| matches(&PASS, frame) && !matches(&PASS_MANAGER, frame);
+    let outermost_pass = frames.iter().rposition(is_pass).unwrap_or(0);
+    let end = frames[outermost_pass..].iter().position(|frame| matches(&PASS_MANAGER, frame));
+    let frames = end.map_or(frames, |end| &frames[..=outermost_pass + end]);
     let start = frames.iter().rposition(|frame| matches(&BEFORE_THE_FAULT, frame));
     &frames[start.map_or(0, |start| start + 1)..]
 }

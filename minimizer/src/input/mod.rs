@@ -97,9 +97,9 @@ impl Input {
 
     /// Finds the programs and commands of MLIR text or of a bug report.
     pub fn from_text(name: &str, text: &str) -> Result<Self> {
-        let text = paste::with_unix_line_ends(text.into());
+        let text = paste::as_lines(text.into());
         let (name, text) = match paste::mail_body(&text) {
-            Some(body) => (format!("{name} (mail body)"), paste::with_unix_line_ends(body.into())),
+            Some(body) => (format!("{name} (mail body)"), paste::as_lines(body.into())),
             None => (name.to_owned(), text),
         };
         ensure!(!text.trim().is_empty(), "{name} is empty");

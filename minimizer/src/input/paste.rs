@@ -9,6 +9,7 @@ use crate::pattern::patterns;
 patterns! {
     STRING_OR_COMMENT = r#""(?:[^"\\\n]|\\.)*"|//.*"#;
     MAIL_HEADERS = r"\A(?:From .*\n)?(?:[!-9;-~]+:.*\n|[ \t].*\n)*(?i-u:content-type|mime-version):";
+    COLOUR_CODE = r"\x1b\[[0-9;]*[mK]";
     HTML = r"(?im)<(?:html|body|pre|br|code)(?: [^<>\n]*|/)?>";
     /// Only HTML's own tags: LLVM's mails leave the brackets of `tensor<2xf32>` unescaped.
     INLINE_TAG = r"(?i)</?(?:span|code|font|tt|strong|em)(?: [^<>]*)?>|<a href[^<>]*>|</a>";
@@ -16,8 +17,11 @@ patterns! {
     PRE_TAG = r"(?i)</?pre(?: [^<>]*)?>";
 }
 
-/// `text` with Unix line ends.
-pub fn with_unix_line_ends(text: Cow<'_, str>) -> Cow<'_, str> {
+/// `text` with Unix line ends, and without a terminal's colour codes.
+pub fn as_lines(mut text: Cow<'_, str>) -> Cow<'_, str> {
+    if let Cow::Owned(uncoloured) = COLOUR_CODE.replace_all(&text, "") {
+        text = uncoloured.into();
+    }
     match text.contains('\r') {
         true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
         false => text,

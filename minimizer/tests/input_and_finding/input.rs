@@ -40,7 +40,7 @@ fn a_case_is_read_as_itself_however_it_was_saved() {
     let expected = case("cse,func.func(affine-loop-tile{tile-size=2})", PROGRAM);
     let text = expected.to_string();
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [Vec<u8>; 9] = [
+    let forms: [Vec<u8>; 10] = [
         text.clone().into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
@@ -49,6 +49,7 @@ fn a_case_is_read_as_itself_however_it_was_saved() {
         text.replacen('\'', "‘", 1).replacen('\'', "’", 1).into(),
         format!("```mlir\n{text}```").into(),
         format!("\n\n{}", text.trim_end()).into(),
+        text.replace("return", "\x1b[1;31mreturn\x1b[0m").into(),
         utf16,
     ];
     for form in forms {
