@@ -69,7 +69,7 @@ pub struct Op<'a> {
     pub regions: List<RegionId>,
     /// The `<{...}>` dictionary.
     pub properties: Vec<Attr<'a>>,
-    /// Properties that are not a dictionary: the text between `<` and `>`.
+    /// The text between `<` and `>` of properties that are no dictionary, or an empty one.
     pub opaque_properties: Option<&'a str>,
     /// The `{...}` dictionary.
     pub attributes: Vec<Attr<'a>>,

@@ -115,10 +115,10 @@ impl Printer<'_, '_> {
         if !op.successors.is_empty() {
             self.list("[", &op.successors, "]", Self::label);
         }
-        if let Some(properties) = op.opaque_properties {
-            self.out.extend([" <", properties, ">"]);
-        } else if !op.properties.is_empty() {
+        if !op.properties.is_empty() {
             self.list(" <{", &op.properties, "}>", Self::attr);
+        } else if let Some(properties) = op.opaque_properties {
+            self.out.extend([" <", properties, ">"]);
         }
         if !op.regions.is_empty() {
             self.list(" (", &op.regions, ")", |p, &region| p.region(region, depth));
@@ -141,8 +141,9 @@ impl Printer<'_, '_> {
         self.out.push_str("{\n");
         for id in blocks {
             let block = &module[*id];
-            let branches = || block.ops.last().is_none_or(|&op| !module[op].successors.is_empty());
-            if blocks.len() > 1 || !block.arguments.is_empty() || branches() {
+            let branches = || block.ops.iter().any(|&op| !module[op].successors.is_empty());
+            if blocks.len() > 1 || !block.arguments.is_empty() || block.ops.is_empty() || branches()
+            {
                 self.indent(depth);
                 self.label(id);
                 if !block.arguments.is_empty() {

@@ -35,25 +35,34 @@ pub(crate) fn line_end(text: &str, at: usize) -> usize {
 pub(crate) fn group_end(text: &str, start: usize) -> Result<usize, ScanError> {
     let bytes = text.as_bytes();
     let mut closers = smallvec::SmallVec::<[u8; 16]>::new();
+    // The depth outside the `<...>` of a dialect's type or attribute, where MLIR counts only brackets.
+    let mut dialect_body = None;
     let mut at = start;
     while let Some(&byte) = bytes.get(at) {
         let next = bytes.get(at + 1).copied();
         match byte {
             b'"' => at = string_end(text, at)? - 1,
-            b'/' if next == Some(b'/') => at = line_end(text, at) - 1,
+            b'/' if next == Some(b'/') && dialect_body.is_none() => at = line_end(text, at) - 1,
             b'-' if next == Some(b'>') => at += 1,
             // `<=` and `>=` are the comparisons of affine sets.
-            b'<' if next == Some(b'=') && at > start => {}
+            b'<' if next == Some(b'=') && at > start && dialect_body.is_none() => {}
             b'>' if closers.last() != Some(&b'>') => {}
             b'(' => closers.push(b')'),
-            b'[' | b'{' | b'<' => closers.push(byte + 2),
+            b'[' | b'{' => closers.push(byte + 2),
+            b'<' => {
+                let name = || bytes[..at].iter().rev().find(|&&byte| !is_identifier_byte(byte));
+                if dialect_body.is_none() && matches!(name(), Some(b'#' | b'!')) {
+                    dialect_body = Some(closers.len());
+                }
+                closers.push(b'>');
+            }
             b')' | b']' | b'}' | b'>' => match closers.pop() {
                 Some(closer) if closer != byte => {
                     let (closer, byte) = (closer as char, byte as char);
                     return Err(ScanError(at, format!("expected `{closer}`, found `{byte}`")));
                 }
                 _ if closers.is_empty() => return Ok(at + 1),
-                _ => {}
+                _ => dialect_body = dialect_body.filter(|&outside| outside < closers.len()),
             },
             _ => {}
         }

@@ -200,9 +200,14 @@ impl<V: View> Checker<'_, V> {
     }
 
     fn scope_rule_broken(&self, definition: Place, isolated_at: usize) -> Option<Rule> {
+        let unreachable = |frame: &Frame<V::Region>| {
+            frame.dominators.as_ref().is_some_and(|d| !d.is_reachable(frame.place.block))
+        };
+        let undominated =
+            || (!self.path.last().is_some_and(unreachable)).then_some(Rule::Dominance);
         let around = self.path.get(definition.depth);
         let Some(frame) = around.filter(|frame| frame.place.region == definition.region) else {
-            return Some(Rule::Dominance);
+            return undominated();
         };
         if definition.depth < isolated_at {
             return Some(Rule::Isolation);
@@ -213,10 +218,7 @@ impl<V: View> Checker<'_, V> {
             Some(_) if definition.block == frame.place.block => in_order,
             Some(dominators) => dominators.dominates(definition.block, frame.place.block),
         };
-        let unreachable = |frame: &Frame<V::Region>| {
-            frame.dominators.as_ref().is_some_and(|d| !d.is_reachable(frame.place.block))
-        };
-        (!dominates && !self.path.last().is_some_and(unreachable)).then_some(Rule::Dominance)
+        if dominates { None } else { undominated() }
     }
 
     /// A listed use that is no live op's operand is allowed: a pass may leak a detached op.

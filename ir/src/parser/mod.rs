@@ -1,4 +1,6 @@
 //! The parser of MLIR's generic form. It checks syntax and names; the rest is for the checker.
+//!
+//! Open regions are kept in a list, not on the call stack, so depth costs no stack.
 
 mod cursor;
 mod names;
@@ -84,7 +86,8 @@ pub fn parse<'a>(arena: &'a Bump, source: &'a str) -> Result<Module<'a>, ParseEr
         cursor: Cursor::new(source),
         module: Module::new(arena),
         values: ValueNames::default(),
-        depth: 0,
+        open: Vec::new(),
+        outermost_labels: Labels::default(),
     };
     check_size(source).and_then(|()| parser.file()).map_err(|e| ParseError::new(source, e))?;
     Ok(parser.module)
@@ -94,7 +97,27 @@ struct Parser<'a> {
     cursor: Cursor<'a>,
     module: Module<'a>,
     values: ValueNames<'a>,
-    depth: usize,
+    /// The regions around the cursor, the innermost last.
+    open: Vec<OpenRegion<'a>>,
+    outermost_labels: Labels<'a>,
+}
+
+type Names<'a> = SmallVec<[ValueName<'a>; 4]>;
+
+/// An op up to its regions. Its names are resolved once its types have been read.
+struct OpHead<'a> {
+    op: OpId,
+    operands: Names<'a>,
+    result_groups: Names<'a>,
+}
+
+struct OpenRegion<'a> {
+    holder: OpHead<'a>,
+    region: RegionId,
+    /// The block that the next op joins.
+    block: Option<BlockId>,
+    labels: Labels<'a>,
+    values_mark: usize,
 }
 
 /// A region's block names. Those only referred to so far have the place of that reference.
@@ -103,19 +126,31 @@ type Labels<'a> = FxHashMap<&'a str, (BlockId, Option<usize>)>;
 impl<'a> Parser<'a> {
     fn file(&mut self) -> Scanned<()> {
         let body = self.module.body();
-        let mut labels = Labels::default();
-        while let Some(byte) = self.cursor.peek() {
-            if matches!(byte, b'#' | b'!') {
-                let name = self.cursor.name(byte, "an alias name")?;
-                self.cursor.expect("=")?;
-                self.module.aliases.push(Alias { name, value: self.cursor.alias_value()? });
-            } else if self.cursor.sees("{-#") {
-                self.module.metadata.push(self.cursor.metadata()?);
-            } else {
-                self.op(body, &mut labels)?;
+        loop {
+            match (self.cursor.peek(), self.open.last_mut()) {
+                (None, None) => break,
+                (Some(sigil @ (b'#' | b'!')), None) => {
+                    let name = self.cursor.name(sigil, "an alias name")?;
+                    self.cursor.expect("=")?;
+                    self.module.aliases.push(Alias { name, value: self.cursor.alias_value()? });
+                }
+                (_, None) if self.cursor.sees("{-#") => {
+                    self.module.metadata.push(self.cursor.metadata()?);
+                }
+                (_, None) => self.op(body)?,
+                (None, Some(_)) => return Err(self.cursor.expected("`}`")),
+                (Some(b'}'), Some(_)) => self.close_region()?,
+                (Some(b'^'), Some(&mut OpenRegion { region, .. })) => {
+                    let block = self.block_header(region)?;
+                    self.open.last_mut().into_iter().for_each(|open| open.block = Some(block));
+                }
+                (_, Some(OpenRegion { region, block, .. })) => {
+                    let block = *block.get_or_insert_with(|| self.module.add_block(*region, &[]));
+                    self.op(block)?;
+                }
             }
         }
-        all_defined(&labels)?;
+        all_defined(&self.outermost_labels)?;
         self.values.finish()?;
         if let [only] = self.module[body].ops[..]
             && self.module[only].name == "builtin.module"
@@ -152,8 +187,9 @@ impl<'a> Parser<'a> {
         Ok(ValueName { name, number, at })
     }
 
-    fn op(&mut self, block: BlockId, labels: &mut Labels<'a>) -> Scanned<()> {
-        let groups = match self.cursor.sees("%") {
+    /// Reads a whole op, or one with regions as far as the opening of the first.
+    fn op(&mut self, block: BlockId) -> Scanned<()> {
+        let result_groups = match self.cursor.sees("%") {
             true => self.list("=", |p| p.value_name(":", 1))?,
             false => SmallVec::new(),
         };
@@ -165,35 +201,35 @@ impl<'a> Parser<'a> {
         self.module.append(block, op);
         self.cursor.expect("(")?;
         let operands = self.list(")", |p| p.value_name("#", 0))?;
-        self.successors_and_properties(op, self.module[block].parent, labels)?;
-        if self.cursor.eat("(") {
-            self.list(")", |p| p.region(op))?;
+        self.successors_and_properties(op, self.module[block].parent)?;
+        let head = OpHead { op, operands, result_groups };
+        match self.cursor.eat("(") && !self.cursor.eat(")") {
+            true => self.open_region(head),
+            false => self.op_tail(&head),
         }
-        if self.cursor.eat("{") {
-            self.module[op].attributes = self.dictionary()?;
-        }
-        self.signature(op, &operands, &groups)
     }
 
-    fn successors_and_properties(
-        &mut self,
-        op: OpId,
-        region: RegionId,
-        labels: &mut Labels<'a>,
-    ) -> Scanned<()> {
+    /// The block of this name in the innermost region, and where it was named if not yet defined.
+    fn label(&mut self, region: RegionId) -> Scanned<(&'a str, &mut (BlockId, Option<usize>))> {
+        let at = self.cursor.at;
+        let name = self.cursor.name(b'^', "a block")?;
+        let labels = self.open.last_mut().map_or(&mut self.outermost_labels, |it| &mut it.labels);
+        Ok((
+            name,
+            labels.entry(name).or_insert_with(|| (self.module.create_block(region), Some(at))),
+        ))
+    }
+
+    fn successors_and_properties(&mut self, op: OpId, region: RegionId) -> Scanned<()> {
         if self.cursor.eat("[") {
-            self.module[op].successors = self.list("]", |p| {
-                let at = p.cursor.at;
-                let name = p.cursor.name(b'^', "a block")?;
-                Ok(labels
-                    .entry(name)
-                    .or_insert_with(|| (p.module.create_block(region), Some(at)))
-                    .0)
-            })?;
+            self.module[op].successors = self.list("]", |p| Ok(p.label(region)?.1.0))?;
         }
         if self.cursor.eat("<") {
             if self.cursor.eat("{") {
-                self.module[op].properties = self.dictionary()?;
+                let properties = self.dictionary()?;
+                // An unregistered op with `<{}>` differs from one without.
+                self.module[op].opaque_properties = properties.is_empty().then_some("{}");
+                self.module[op].properties = properties;
             } else {
                 self.module[op].opaque_properties = Some(self.cursor.attribute()?);
             }
@@ -210,14 +246,12 @@ impl<'a> Parser<'a> {
         Ok(entries.into_vec())
     }
 
-    // Out of line, to keep the frames of the recursion over regions small.
-    #[inline(never)]
-    fn signature(
-        &mut self,
-        op: OpId,
-        operands: &[ValueName<'a>],
-        groups: &[ValueName<'a>],
-    ) -> Scanned<()> {
+    /// What follows an op's regions: attributes, types and location.
+    fn op_tail(&mut self, head: &OpHead<'a>) -> Scanned<()> {
+        let (op, operands, groups) = (head.op, &head.operands, &head.result_groups);
+        if self.cursor.eat("{") {
+            self.module[op].attributes = self.dictionary()?;
+        }
         self.cursor.expect(":")?;
         let at = self.cursor.at;
         self.cursor.expect("(")?;
@@ -255,35 +289,35 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn region(&mut self, op: OpId) -> Scanned<()> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
+    fn open_region(&mut self, holder: OpHead<'a>) -> Scanned<()> {
+        if self.open.len() == MAX_NESTING {
             return Err(too_deep(self.cursor.at));
         }
         self.cursor.expect("{")?;
-        let region = self.module.add_region(op);
-        let mark = self.values.enter_region();
-        let mut labels = Labels::default();
-        let mut current = None;
-        while !self.cursor.eat("}") {
-            if self.cursor.sees("^") {
-                current = Some(self.block_header(region, &mut labels)?);
-            } else {
-                let block = *current.get_or_insert_with(|| self.module.add_block(region, &[]));
-                self.op(block, &mut labels)?;
-            }
-        }
-        self.values.leave_region(mark);
-        self.depth -= 1;
-        all_defined(&labels)
+        let (region, values_mark) = (self.module.add_region(holder.op), self.values.enter_region());
+        let labels = Labels::default();
+        self.open.push(OpenRegion { holder, region, block: None, labels, values_mark });
+        Ok(())
     }
 
-    #[inline(never)]
-    fn block_header(&mut self, region: RegionId, labels: &mut Labels<'a>) -> Scanned<BlockId> {
+    /// Goes on to the holder's next region, or else to its end.
+    fn close_region(&mut self) -> Scanned<()> {
+        self.cursor.expect("}")?;
+        let Some(closed) = self.open.pop() else { return Ok(()) };
+        self.values.leave_region(closed.values_mark);
+        all_defined(&closed.labels)?;
+        if self.cursor.eat(",") {
+            self.open_region(closed.holder)
+        } else if self.cursor.eat(")") {
+            self.op_tail(&closed.holder)
+        } else {
+            Err(self.cursor.expected("`,` or `)`"))
+        }
+    }
+
+    fn block_header(&mut self, region: RegionId) -> Scanned<BlockId> {
         let at = self.cursor.at;
-        let name = self.cursor.name(b'^', "a block")?;
-        let (block, referred_at) =
-            labels.entry(name).or_insert_with(|| (self.module.create_block(region), Some(at)));
+        let (name, (block, referred_at)) = self.label(region)?;
         if referred_at.take().is_none() {
             return Err(ScanError(at, format!("`{name}` is defined twice")));
         }
