@@ -7,6 +7,7 @@ VENV := target/lint-venv
 
 # A one-minute campaign on the newest MLIR. Findings go to mlir-fuzz-out/.
 run: build cargo-fuzz
+	$(MLIR_FUZZ) setup
 	$(MLIR_FUZZ) run --time 1m
 
 test: build cargo-fuzz

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use passes::Install;
 use passes::install::show_progress;
 
@@ -17,9 +17,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let installs = match args.list {
-        true => Install::all(),
-        false => vec![Install::set_up(args.version, &show_progress)?],
+    let installs = if args.list {
+        Install::all()
+    } else {
+        let install = Install::set_up(args.version, &show_progress)?;
+        passes::worker::prepare(&install).with_context(|| {
+            format!(
+                "MLIR {} is in {}, but has no worker",
+                install.version,
+                install.prefix.display()
+            )
+        })?;
+        vec![install]
     };
     for install in installs {
         // The work is done, whether or not anybody reads this.

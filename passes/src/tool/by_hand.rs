@@ -4,19 +4,14 @@
 
 use std::fs;
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::launch::Launch;
-use super::process::{self, End, Limits};
+use super::launch::{Launch, OUTPUT, limits, real_end};
+use super::process::{self, End};
 use super::{Tool, crash, diagnostics};
 use crate::Failure;
-
-/// The wall-clock limit is this many times the CPU limit, to allow for a crowded machine.
-const WALL_FACTOR: u32 = 10;
-const OUTPUT: &str = "output.mlir";
 
 /// A command line around a tool.
 #[derive(Clone, Copy, Debug)]
@@ -66,13 +61,8 @@ impl Tool {
         command.current_dir(&scratch).arg(file_name).args(flags).args(["-o", OUTPUT]);
         command.env_remove("GLIBC_TUNABLES").envs(variable);
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("TMPDIR", scratch.path());
-        let wall = Duration::from_secs(cpu_seconds) * WALL_FACTOR;
-        let limits = Limits { cpu_seconds: Some(cpu_seconds), wall, address_space: memory };
-        let (end, stderr) = process::run(command, limits)?;
-        let end = match super::launch::seen_through_wrapper(end) {
-            End::Signalled(libc::SIGXCPU | libc::SIGXFSZ) => End::TimedOut,
-            end => end,
-        };
+        let (end, stderr) = process::run(command, limits(cpu_seconds, memory))?;
+        let end = real_end(end);
         let launch = Launch { end, stderr, addresses: String::new(), cpu_seconds };
         let output = launch.succeeded().then(|| fs::read(scratch.path().join(OUTPUT)).ok());
         Ok(Transcript {

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::diagnostics;
 use super::launch::Launch;
 use super::process::End;
-use crate::{Failure, Frame, Kind};
+use crate::{Failure, Frame, Kind, symbols};
 
 const FATAL_ERROR: &str = "LLVM ERROR: ";
 const SANITIZER: &str = "ERROR: AddressSanitizer: ";
@@ -29,6 +30,8 @@ const LAST_WORDS: [&str; 7] = [
     "munmap_chunk()",
     "terminate called",
 ];
+/// LLVM stops at 256 frames, a few of which are its handler's.
+const FULL_DUMP: usize = 240;
 /// Addresses vary from run to run, but their offset within a page does not.
 const PAGE_MASK: u64 = 0xfff;
 
@@ -63,8 +66,15 @@ pub(super) fn failure_of(launch: &Launch) -> Option<Failure> {
         return None;
     };
     failure.stack = stack(&lines, &launch.addresses);
+    if launch.end == End::Signalled(libc::SIGSEGV) && is_runaway_recursion(&failure.stack) {
+        failure.message += " (stack overflow)";
+    }
     failure.details = diagnostics::said(&launch.stderr);
     Some(failure)
+}
+
+fn is_runaway_recursion(stack: &[Frame]) -> bool {
+    stack.len() >= FULL_DUMP && stack.iter().unique().count() < stack.len() / 2
 }
 
 fn abort_failure(lines: &[&str]) -> Option<Failure> {
@@ -105,7 +115,7 @@ fn sanitizer_failure(report: &[&str]) -> Failure {
     let first_stack = |lines: &[&str]| {
         let frames = lines.iter().map(|line| SANITIZER_FRAME.captures(line));
         let frames = frames.skip_while(Option::is_none).map_while(|frame| frame);
-        frames.filter_map(|frame| Some(frame_at(&frame[1], hex(&frame[2])?))).collect()
+        frames.map(|frame| frame_at(&frame[1], &frame[2], true)).collect()
     };
     let freed = report.iter().position(|line| line.starts_with("freed by thread"));
     Failure {
@@ -117,34 +127,36 @@ fn sanitizer_failure(report: &[&str]) -> Failure {
 
 /// The frames below LLVM's signal handler.
 fn stack(lines: &[&str], addresses: &str) -> Vec<Frame> {
-    let recorded = addresses.lines().filter_map(|line| {
-        let (object, offset) = line.rsplit_once(" 0x")?;
-        Some(frame_at(object, hex(offset)?))
-    });
-    let mut frames: Vec<Frame> = recorded.collect();
-    if frames.is_empty() {
-        // A damaged heap can keep LLVM from starting the recorder.
-        let dumped = lines.iter().filter_map(|line| DUMPED_FRAME.captures(line));
-        frames.extend(dumped.map(|frame| Frame {
-            function: frame.get(3).map(|name| name.as_str().into()),
-            object: frame[1].into(),
-            offset: hex(&frame[2]).unwrap_or_default() & PAGE_MASK,
-            function_start: None,
-        }));
+    let recorded = addresses.lines().filter_map(|line| line.rsplit_once(" 0x")).collect_vec();
+    if !recorded.is_empty() {
+        let frames = below_handler(&recorded, |frame| frame.0).iter().enumerate();
+        return frames.map(|(depth, (file, offset))| frame_at(file, offset, depth == 0)).collect();
     }
-    // The handler returns to a trampoline in the C library.
-    let trampoline = frames.iter().position(|frame| {
-        ["libc.", "libc-", "libpthread"].iter().any(|name| frame.object.starts_with(name))
+    // A damaged heap can keep LLVM from starting the recorder.
+    let dumped = lines.iter().filter_map(|line| DUMPED_FRAME.captures(line)).map(|frame| Frame {
+        function: frame.get(3).map(|name| name.as_str().into()),
+        object: frame[1].into(),
+        offset: hex(&frame[2]) & PAGE_MASK,
+        function_start: None,
     });
-    frames.split_off(trampoline.map_or(0, |at| at + 1))
+    below_handler(&dumped.collect_vec(), |frame| &frame.object).to_vec()
 }
 
-fn frame_at(object: &str, offset: u64) -> Frame {
-    let object = Path::new(object).canonicalize().unwrap_or_else(|_| object.into());
-    let object = object.file_name().unwrap_or_default().to_string_lossy().into();
-    Frame { object, offset, ..Frame::default() }
+/// A signal handler returns to a trampoline in the C library.
+fn below_handler<F>(frames: &[F], file: impl Fn(&F) -> &str) -> &[F] {
+    let in_libc = |frame| {
+        let name = file(frame).rsplit('/').next().unwrap_or_default();
+        ["libc.", "libc-", "libpthread"].iter().any(|start| name.starts_with(start))
+    };
+    &frames[frames.iter().position(in_libc).map_or(0, |trampoline| trampoline + 1)..]
 }
 
-fn hex(digits: &str) -> Option<u64> {
-    u64::from_str_radix(digits, 16).ok()
+/// A file has one name in a frame, whichever link it was reached by.
+fn frame_at(file: &str, offset: &str, at_signal: bool) -> Frame {
+    let file = Path::new(file).canonicalize().unwrap_or_else(|_| file.into());
+    symbols::frame(&file, hex(offset), at_signal)
+}
+
+fn hex(digits: &str) -> u64 {
+    u64::from_str_radix(digits, 16).unwrap_or_default()
 }

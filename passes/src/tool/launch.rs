@@ -17,7 +17,7 @@ use crate::install::cache;
 
 /// The name that the tool's diagnostics give to its input.
 pub(super) const INPUT: &str = "input.mlir";
-const OUTPUT: &str = "output.mlir";
+pub(super) const OUTPUT: &str = "output.mlir";
 const ADDRESSES: &str = "addresses";
 const ADDRESS_RECORDER: &str = "record-addresses";
 
@@ -113,8 +113,7 @@ impl Launcher {
         let address_space = self.manual.starts_under_memory_cap.then_some(memory);
         let (end, stderr) = process::run(command, limits(cpu_seconds, address_space))?;
 
-        let end = match seen_through_wrapper(end) {
-            End::Signalled(libc::SIGXCPU | libc::SIGXFSZ) => End::TimedOut,
+        let end = match real_end(end) {
             End::Signalled(
                 signal @ (libc::SIGINT | libc::SIGTERM | libc::SIGHUP | libc::SIGKILL),
             ) => {
@@ -153,17 +152,19 @@ impl Launcher {
     }
 }
 
-fn limits(cpu_seconds: u64, address_space: Option<u64>) -> Limits {
+pub(super) fn limits(cpu_seconds: u64, address_space: Option<u64>) -> Limits {
     let wall = Duration::from_secs(cpu_seconds) * WALL_FACTOR;
     Limits { cpu_seconds: Some(cpu_seconds), wall, address_space }
 }
 
-/// A shell wrapper passes signal N on as status 128 + N, and a Python one as 256 - N.
-pub(super) fn seen_through_wrapper(end: End) -> End {
+/// Looks through a wrapper script, and through the signals by which the kernel enforces limits.
+pub(super) fn real_end(end: End) -> End {
     match end {
-        End::Exited(code @ 129..=159) => End::Signalled(code - 128),
-        // 254 and 255 are what a program gets for returning -2 and -1.
-        End::Exited(code @ 225..=253) => End::Signalled(256 - code),
+        // A shell passes signal N on as status 128 + N.
+        End::Exited(code @ 129..=159) => real_end(End::Signalled(code - 128)),
+        // Python passes it on as 256 - N; but 254 and 255 are also a program's own -2 and -1.
+        End::Exited(code @ 225..=253) => real_end(End::Signalled(256 - code)),
+        End::Signalled(libc::SIGXCPU | libc::SIGXFSZ) => End::TimedOut,
         end => end,
     }
 }

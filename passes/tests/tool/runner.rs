@@ -91,6 +91,8 @@ fn a_crash_has_the_same_frames_in_every_run() {
         );
         assert_eq!(first.message, "SIGABRT");
         assert!(first.stack.iter().any(|frame| frame.object == "mlir-opt" && frame.offset > 0xfff));
+        assert!(first.stack.iter().all(|frame| frame.function_start.is_some()));
+        assert!(first.stack.iter().any(|frame| frame.function.as_deref() == Some("abort")));
         assert_eq!(first.stack, second.stack);
     }
 }
@@ -111,5 +113,8 @@ fn a_crash_in_the_parser_has_no_step() {
     let program =
         format!("module attributes {{a.b = {}{}}} {{}}", "[".repeat(depth), "]".repeat(depth));
     let found = failure(run(&tools()[0], "cse", &program));
-    assert_eq!((found.kind, found.step, &*found.message), (Kind::Crash, None, "SIGSEGV"));
+    assert_eq!(
+        (found.kind, found.step, &*found.message),
+        (Kind::Crash, None, "SIGSEGV (stack overflow)")
+    );
 }
