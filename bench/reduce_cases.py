@@ -21,6 +21,8 @@ from reduce_common import count_ops, measure, reduce
 MAX_MEDIAN_OPS = 6
 MAX_TIME_RATIO = 0.5
 RIVAL_TIMEOUT_S = 120
+# A read of uninitialised memory does not crash on every run.
+CONFIRM_TRIES = 3
 
 
 class Result(NamedTuple):
@@ -45,9 +47,13 @@ def run_mlir_reduce(version: str, source: Path, flag: str, folder: Path) -> Resu
     return Result(count_ops(opt, output) if still_fails else None, cost.seconds)
 
 
-def is_confirmed(confirm: Path, opt: str, reproducer: Path) -> bool:
+def confirming_try(confirm: Path, opt: str, reproducer: Path) -> int | None:
+    """The number of the first try that confirms it."""
     command = [sys.executable, str(confirm), "--opt", opt, str(reproducer)]
-    return subprocess.run(command, capture_output=True, text=True).stdout.startswith("crash")
+    for number in range(1, CONFIRM_TRIES + 1):
+        if subprocess.run(command, capture_output=True, text=True).stdout.startswith("crash"):
+            return number
+    return None
 
 
 def main() -> int:
@@ -62,15 +68,15 @@ def main() -> int:
 
     pairs: list[tuple[Result, Result]] = []
     all_confirmed = True
-    print("pass\tfile\tinput ops\tops\tseconds\tconfirmed\tmlir-reduce ops\tmlir-reduce seconds")
+    print("pass\tfile\tinput ops\tops\tseconds\tconfirmed on try\tmlir-reduce ops\tmlir-reduce seconds")
     for row in csv.DictReader(args.cases.read_text().splitlines(), delimiter="\t"):
         source, flag = args.corpus / row["file"], f"--{row['pass']}"
         with tempfile.TemporaryDirectory() as name:
             cost, reproducer = reduce(args.binary, args.mlir, source, flag, Path(name) / "finding")
             ours = Result(count_ops(opt, reproducer) if reproducer else None, cost.seconds)
-            confirmed = reproducer is not None and is_confirmed(args.confirm, opt, reproducer)
+            confirmed = confirming_try(args.confirm, opt, reproducer) if reproducer else None
             rival = run_mlir_reduce(args.mlir, source, flag, Path(name))
-        all_confirmed &= confirmed
+        all_confirmed &= confirmed is not None
         pairs.append((ours, rival))
         cells = [row["pass"], source.name, count_ops(opt, source), ours.ops, f"{ours.seconds:.2f}", confirmed]
         print(*cells, rival.ops or "failed", f"{rival.seconds:.2f}", sep="\t", flush=True)

@@ -3,7 +3,6 @@
 //! A batch gives the same best case as testing its candidates one by one would: the first that
 //! fails wins, and only candidates known not to fail are remembered.
 
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -22,7 +21,7 @@ const SLOW_TEST: Duration = Duration::from_millis(8);
 
 pub struct Gate<'g> {
     judge: Judge<'g>,
-    runners: &'g mut [Box<dyn Runner>],
+    runners: Vec<&'g mut dyn Runner>,
     control: &'g Control<'g>,
     effort: Effort,
     best: Candidate,
@@ -44,7 +43,7 @@ impl<'g> Gate<'g> {
     /// `runners` is not empty.
     pub fn new(
         start: &'g Failing,
-        runners: &'g mut [Box<dyn Runner>],
+        runners: Vec<&'g mut dyn Runner>,
         control: &'g Control<'g>,
     ) -> Self {
         Gate {
@@ -76,7 +75,7 @@ impl<'g> Gate<'g> {
         self.judge.note_original(&outcome);
         // The last effort has no other to fall back on, so it gets more than one run.
         let prior = if effort == Effort::Confirm { Prior::HasFailed } else { Prior::Unknown };
-        Ok(self.judge.verdict(&mut self.runners[0], case, outcome, prior)?.is_some())
+        Ok(self.judge.verdict(self.runners[0], case, outcome, prior)?.is_some())
     }
 
     pub fn best(&self) -> &Candidate {
@@ -109,7 +108,7 @@ impl<'g> Gate<'g> {
     fn run_again(&mut self, case: &Case, effort: Effort) -> Result<Option<Failure>> {
         self.tests += 1;
         let outcome = self.runners[0].run(case, effort.into())?;
-        self.judge.verdict(&mut self.runners[0], case, outcome, Prior::HasFailed)
+        self.judge.verdict(self.runners[0], case, outcome, Prior::HasFailed)
     }
 
     /// Forgets which candidates passed, once, if the failure turns out to come and go.
@@ -137,11 +136,7 @@ impl<'g> Gate<'g> {
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.is_interrupted() || self.control.deadline.is_some_and(|end| Instant::now() >= end)
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.control.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+        self.control.is_stopped()
     }
 
     /// How many candidates are worth testing at once.
@@ -185,17 +180,16 @@ impl<'g> Gate<'g> {
 
     fn first_failing(&mut self, cases: &[&Case]) -> Result<Option<usize>> {
         let (request, began) = (Request::from(self.effort), Instant::now());
-        let outcomes = run_side_by_side(self.runners, cases, request);
+        let outcomes = run_side_by_side(&mut self.runners, cases, request);
         self.last_test = began.elapsed();
         self.tests += cases.len();
         // Ctrl-C reaches the processes under test too, so these answers mean nothing.
-        if self.is_interrupted() {
+        if self.control.is_interrupted() {
             return Ok(None);
         }
         for (index, outcome) in outcomes.into_iter().enumerate() {
             let case = cases[index];
-            let failure =
-                self.judge.verdict(&mut self.runners[0], case, outcome?, Prior::Unknown)?;
+            let failure = self.judge.verdict(self.runners[0], case, outcome?, Prior::Unknown)?;
             if failure.is_some() && (!self.needs_custom || self.fails_in_custom_syntax(case)?) {
                 return Ok(Some(index));
             }
@@ -226,7 +220,7 @@ pub fn printed(outcome: Outcome) -> Option<String> {
 }
 
 fn run_side_by_side(
-    runners: &mut [Box<dyn Runner>],
+    runners: &mut [&mut dyn Runner],
     cases: &[&Case],
     request: Request,
 ) -> Vec<Result<Outcome>> {

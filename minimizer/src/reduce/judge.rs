@@ -33,7 +33,7 @@ pub struct Judge<'j> {
 }
 
 /// A test script's verdict is a crash without a stack, and is left to the script.
-fn may_be_corruption(failure: &Failure) -> bool {
+pub fn may_be_corruption(failure: &Failure) -> bool {
     matches!(failure.kind, Kind::DanglingUse | Kind::UseAfterFree)
         || (failure.kind == Kind::Crash && !failure.stack.is_empty())
 }

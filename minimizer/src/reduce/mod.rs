@@ -13,8 +13,9 @@ mod plan;
 mod search;
 mod steps;
 mod untested;
+mod witness;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -23,6 +24,7 @@ use passes::{Effort, Failure, Kind, Runner};
 
 use gate::Gate;
 pub use untested::{shrink_once, smaller_candidates};
+pub use witness::reduce_for_stock;
 
 /// A case with the failure that it shows.
 #[derive(Clone, Debug)]
@@ -53,6 +55,16 @@ pub struct Control<'a> {
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
+impl Control<'_> {
+    fn is_interrupted(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.is_interrupted() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+}
+
 /// Shrinks a case while it fails in the same way. Slow tests are spread over all of `runners`.
 ///
 /// The result is confirmed, also after an early stop. If nothing smaller is, it is `start`.
@@ -62,6 +74,14 @@ pub fn reduce(
     control: &Control,
 ) -> Result<Failing> {
     ensure!(!runners.is_empty(), "a reduction needs at least one runner");
+    reduce_on(start, runners.iter_mut().map(|runner| runner as &mut dyn Runner).collect(), control)
+}
+
+fn reduce_on<'r>(
+    start: &'r Failing,
+    runners: Vec<&'r mut dyn Runner>,
+    control: &'r Control,
+) -> Result<Failing> {
     let mut gate = Gate::new(start, runners, control);
     let mut result = start.clone();
     for effort in [Effort::Quick, Effort::FreshContext, Effort::Confirm] {

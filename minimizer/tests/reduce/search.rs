@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use ir::{Bump, Case, Module};
-use mlir_fuzz_minimizer::reduce::{Control, Failing, Progress, reduce};
+use mlir_fuzz_minimizer::reduce::{Control, Failing, Progress, reduce, reduce_for_stock};
 use passes::{Effort, Failure, Frame, Kind, Outcome, Runner};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -148,6 +148,23 @@ fn another_crash_of_the_same_pass_is_not_followed() {
     let names =
         reduce_crash(|case, _| Some(if source_reaches_sink(case) { "wanted" } else { "other" }));
     assert_eq!(names, SMALLEST);
+}
+
+#[test]
+fn a_crash_of_the_stock_program_is_kept() {
+    let crashing = |shows: fn(&Case) -> bool| {
+        Scripted(move |case: &Case, request: passes::Request| {
+            match request.print.is_none() && shows(case) {
+                true => Outcome::Failed(Box::new(crash_in("wanted"))),
+                false => Outcome::Passed { changed: Vec::new(), output: None },
+            }
+        })
+    };
+    let start = Failing { case: entangled(60), failure: crash_in("wanted") };
+    let worker: Box<dyn Runner> = Box::new(crashing(|case| case.program.contains("t.sink")));
+    let stock = &mut crashing(source_reaches_sink);
+    let result = reduce_for_stock(&start, &mut [worker], stock, &Control::default()).unwrap();
+    assert_eq!(op_names(&result.case.program), SMALLEST);
 }
 
 #[test]
