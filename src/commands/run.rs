@@ -38,7 +38,7 @@ Running again on the same folder resumes the campaign.";
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// What to fuzz: collapse, lift_cf, dead_values, visitors or all
-    #[arg(default_value = "all", value_parser = parse_target)]
+    #[arg(default_value = "all")]
     target: Target,
     /// The campaign's folder
     #[arg(short, long, value_name = "DIR", default_value = "mlir-fuzz-out")]
@@ -72,10 +72,6 @@ pub struct Args {
     triage_only: bool,
     #[command(flatten)]
     mlir: MlirChoice,
-}
-
-fn parse_target(name: &str) -> Result<Target> {
-    Ok(serde_json::from_value(name.replace('-', "_").into())?)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -23,7 +23,7 @@ pub enum Fate {
     BreaksInput,
     /// The pass only did the large work that it was asked for.
     LargeWork,
-    /// It passes under the full caps, or its worker was killed from outside.
+    /// It ran past the short caps of the fuzz loop, and ends within the full ones.
     FalseAlarm,
     /// It failed on another build, and passes on this one.
     Fixed,

@@ -7,7 +7,7 @@ use super::{Folder, Process, RUNS, files};
 use crate::engine::Counts;
 
 /// About one sample for every two pixels of a plot.
-const MAX_SAMPLES: usize = 256;
+const MAX_SAMPLES: u64 = 256;
 /// A run writes every few seconds. The rest allows for NFS's caches and for clocks that differ.
 const SILENT_AFTER_SECONDS: f64 = 120.0;
 
@@ -96,10 +96,9 @@ impl Run {
         let Counts { tests, blocks, .. } = totals.counts;
         (self.seconds, self.totals) = (seconds, totals);
         self.history.push(Sample { seconds, tests, blocks });
-        if self.history.len() > MAX_SAMPLES {
-            let step = seconds / (MAX_SAMPLES / 2) as f64;
-            self.history.dedup_by_key(|sample| (sample.seconds / step) as u64);
-        }
+        // Each doubling of the step joins neighbours, so the steps stay even.
+        let step = (seconds as u64 / MAX_SAMPLES + 1).next_power_of_two();
+        self.history.dedup_by_key(|sample| sample.seconds as u64 / step);
     }
 
     /// Whether it seems to be running still.

@@ -87,7 +87,8 @@ impl Summary {
     pub fn coverage_history(&self) -> Vec<(f64, u64)> {
         let samples = self.runs.iter().flat_map(|run| {
             let start = self.seconds_until(run.started);
-            run.history.iter().map(move |sample| (start + sample.seconds, sample.blocks))
+            let history = run.history.iter().map(move |it| (start + it.seconds, it.blocks));
+            history.chain([(start + run.seconds, run.totals.counts.blocks)])
         });
         let mut history = samples.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
         history.dedup_by(|next, best| next.1 <= best.1);

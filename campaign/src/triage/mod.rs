@@ -103,7 +103,7 @@ impl Triage {
         let Some(failure) = self.confirm(&item.case)? else {
             let fate = if item.build != self.folder.build().id {
                 Fate::Fixed
-            } else if is_slow(&item.failure) || was_killed(&item.failure) {
+            } else if is_slow(&item.failure) {
                 Fate::FalseAlarm
             } else {
                 Fate::Flaky
@@ -143,7 +143,7 @@ impl Triage {
 
     /// Investigates a new cause, and writes its folder.
     fn report(&self, item: &Item, reduced: Failing) -> Result<Fate> {
-        let proof = None;
+        let proof = wrong_result::prove(&reduced, &self.subject)?;
         let (original, oracles) = (item.case.clone(), wrong_result::runner);
         let finding = Finding::investigate_with(original, reduced, &self.subject, &oracles)?;
         let finding = finding.with_proof(proof);
@@ -176,12 +176,7 @@ impl Triage {
     }
 
     fn confirm(&mut self, case: &Case) -> Result<Option<Failure>> {
-        let runner = self.runner()?;
-        let mut run = || Ok(runner.run(case, Effort::Confirm.into())?.into_failure());
-        match run()? {
-            Some(failure) if was_killed(&failure) => run(),
-            failure => Ok(failure),
-        }
+        Ok(self.runner()?.run(case, Effort::Confirm.into())?.into_failure())
     }
 
     fn runner(&mut self) -> Result<&mut Box<dyn Runner>> {
@@ -190,10 +185,4 @@ impl Triage {
             none => none.insert(wrong_result::runner(&self.subject)?),
         })
     }
-}
-
-/// Whether the worker got a signal that only another process sends.
-fn was_killed(failure: &Failure) -> bool {
-    let signals = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
-    signals.iter().any(|signal| failure.message.contains(signal))
 }
