@@ -3,10 +3,6 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use campaign::folder::is_disk_error;
-
-use crate::failing_input::note;
-use crate::supervisor::DISK_ERROR;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,11 +11,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    match campaign::job::work(serde_json::from_str(&args.orders)?) {
-        Err(error) if is_disk_error(&error) => {
-            note(&format!("error: {error:#}"));
-            Ok(ExitCode::from(DISK_ERROR))
-        }
-        result => result.map(|()| ExitCode::SUCCESS),
-    }
+    campaign::job::work(serde_json::from_str(&args.orders)?)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use campaign::folder::{Folder, Ledger, Process, Run, Summary, Totals, now};
 use campaign::job::Orders;
 use campaign::page;
@@ -22,9 +22,6 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGSTOP, SIGTERM, SI
 use process::JobProcess;
 use scratch::Scratch;
 use view::View;
-
-/// A job's exit status for a full or unwritable disk, which no restart will mend.
-pub const DISK_ERROR: u8 = 3;
 
 const POLL: Duration = Duration::from_millis(50);
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -78,7 +75,18 @@ pub fn supervise(folder: &Folder, orders: &Orders) -> Result<()> {
         scratch: Scratch::new()?,
     };
     let watched = supervisor.watch(&stop, &suspend);
-    watched.and(supervisor.finish())
+    watched.and(supervisor.finish()).map_err(|error| match format!("{error:#}") {
+        message if is_disk_error(&message) => {
+            anyhow!("{message}\nWhat was found so far is kept. Mend that, and run again to resume.")
+        }
+        _ => error,
+    })
+}
+
+/// Whether a message tells of a full or unwritable disk, which no restart will mend.
+fn is_disk_error(message: &str) -> bool {
+    let codes = [libc::ENOSPC, libc::EDQUOT, libc::EROFS, libc::EACCES];
+    codes.iter().any(|&code| message.contains(&std::io::Error::from_raw_os_error(code).to_string()))
 }
 
 /// Whether the signal is ignored, as `nohup` arranges for a hangup.
@@ -160,9 +168,7 @@ impl Supervisor<'_> {
             true => format!("it ended with {status}"),
             false => job.complaint.join("\n"),
         };
-        if status.code() == Some(DISK_ERROR.into()) {
-            bail!("{complaint}. What was found so far is kept: mend that, and run again to resume");
-        }
+        ensure!(!is_disk_error(&complaint), complaint);
         let is_from_outside = matches!(status.signal(), Some(SIGKILL | SIGTERM | SIGINT | SIGHUP));
         let mut failures = job.failures;
         if job.process.started.elapsed() > HEALTHY_AFTER {

@@ -14,14 +14,6 @@ pub fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
-/// Whether an error comes from a full or unwritable disk, so that trying again is of no use.
-pub fn is_disk_error(error: &anyhow::Error) -> bool {
-    use ErrorKind::*;
-    error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|cause| {
-        matches!(cause.kind(), StorageFull | QuotaExceeded | ReadOnlyFilesystem | PermissionDenied)
-    })
-}
-
 /// Sixteen hex digits that name some content.
 pub(super) fn digest(content: impl AsRef<[u8]>) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(content.as_ref()))

@@ -22,7 +22,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use carry_over::Merged;
 pub use claim::Process;
-pub use files::{is_disk_error, now};
+pub use files::now;
 pub use findings::{Listed, finding_name};
 pub use ledger::{Fate, Ledger, Verdict};
 pub use manifest::Build;

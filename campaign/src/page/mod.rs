@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use html_escape::encode_quoted_attribute as escape;
 use itertools::Itertools;
-use minimizer::finding::REPORT_FILE;
+use minimizer::finding::{REPORT_FILE, explain};
 
 use crate::folder::{Folder, Listed, Summary, Tier};
 use plot::plot;
@@ -81,8 +81,12 @@ fn finding(folder: &Folder, summary: &Summary, listed: &Listed) -> String {
     };
     format!(
         r#"<details id="{name}"><summary><span class="{class}">{kind}</span> {}{others}</summary>
-<p><a href="findings/{name}/">findings/{name}</a>{after}</p><pre>{}</pre></details>"#,
+<p><a href="findings/{name}/">findings/{name}</a>{after}</p><pre>{}</pre><pre>{}</pre>
+<details><summary>The report, as Markdown for an issue</summary><pre class="report">{}</pre></details>
+</details>"#,
         escape(&title),
+        escape(&explain(&listed.finding.reduced.failure)),
+        escape(&listed.finding.reproducer().to_string()),
         escape(&report)
     )
 }
