@@ -95,10 +95,15 @@ impl Trial<'_> {
     }
 
     fn with_hints(&self, message: String, is_running_news: bool) -> anyhow::Error {
-        let hint = |other: Subject| {
+        let search_on = |other: Subject| {
             let subject = other.clone();
             let mut runner = on_demand(move || campaign::wrong_result::runner(&subject));
-            let search = self.input.search(self.flags, &other.catalog().ok()?, &mut runner).ok()?;
+            Some((self.input.search(self.flags, &other.catalog().ok()?, &mut runner).ok()?, other))
+        };
+        let hint = |other: Subject| {
+            // A version may be too old for the worker.
+            let program = Subject::Tool(other.tool());
+            let (search, other) = search_on(other).or_else(|| search_on(program))?;
             let (name, flag) = (name_of(&other), flag_for(&other));
             match search.found {
                 Some(found) => {

@@ -169,7 +169,11 @@ impl Judge {
             }
         }
         let proof = match reduced.failure.kind {
-            Kind::WrongResult => None,
+            Kind::WrongResult => campaign::wrong_result::prove(&reduced, &self.subject)
+                .unwrap_or_else(|error| {
+                    note(&format!("warning: cannot confirm the wrong result: {error:#}"));
+                    None
+                }),
             _ => None,
         };
         Ok(Finding::investigate_with(bare.original, reduced, &self.subject, &oracles)?

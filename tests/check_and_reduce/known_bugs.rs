@@ -96,6 +96,29 @@ fn reports_become_smaller_reports_that_are_inputs_too() {
         let record: serde_json::Value =
             desk.read(&format!("{index}/finding.json")).parse().unwrap();
         let again = desk.run(&format!("check {index}/report.md --json {choice}"));
-        assert_eq!(again.json()["signature"], record["signature"], "{}", file.display());
+        // In a stripped program, where a wild pointer faults varies from run to run.
+        let field = if matches!(subject, Subject::Tool(_)) { "kind" } else { "signature" };
+        assert_eq!(again.json()[field], record[field], "{}", file.display());
     }
+}
+
+#[test]
+fn a_wrong_result_is_reported_with_commands_that_show_it() {
+    let desk = Desk::new();
+    // The store is hoisted out of a loop that never runs.
+    let program = "func.func @f(%cell: memref<i32>) {
+        %seven = arith.constant 7 : i32
+        affine.for %i = 3 to 3 {
+          affine.store %seven, %cell[] : memref<i32>
+        }
+        return
+      }";
+    desk.write("a.mlir", program);
+    let run = desk.run("reduce a.mlir -o out -- -affine-loop-invariant-code-motion");
+    run.assert(0, "changes the program's result\n");
+    let record: serde_json::Value = desk.read("out/finding.json").parse().unwrap();
+    assert_eq!(record["shown_by_stock"], true);
+    assert_ne!(record["proof"]["expected"], record["proof"]["actual"]);
+    assert!(desk.read("out/repro.mlir").contains("@main"));
+    assert_eq!(desk.run("check out/report.md --json").json()["kind"], "wrong-result");
 }

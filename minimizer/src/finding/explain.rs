@@ -1,7 +1,10 @@
 //! A failure in words, with stacks trimmed to the frames that tell of it.
 
+use std::path::PathBuf;
+
 use itertools::Itertools;
 use passes::{Failure, Frame, Kind};
+use regex::{Captures, Regex};
 
 use crate::pattern::patterns;
 
@@ -21,7 +24,6 @@ patterns! {
     PASS = r"^[^<]*::runOnOperation\(\)$";
     /// Frames that only hand a call on.
     PLUMBING = r"^(?:\S+ )?(?:llvm::function_ref<|mlir::detail::walk<|std::_Function_handler<)";
-    HOME_FOLDER = r"(?m)(^|[\s(\x22'=:`])(?:/(?:home|Users)/[^/\s]+|/root)/";
     /// Whatever leads to a checkout of LLVM is the user's own business.
     CHECKOUT = r"(?m)(^|[\s(\x22'=`])~?/[^\s:]*?/((?:mlir|llvm)/(?:include|lib|test|tools)/)";
     CONTROL_CHARACTER = r"[\p{Cc}--[\n\t]]";
@@ -74,7 +76,7 @@ pub(super) fn deed(kind: Kind) -> &'static str {
 
 /// The frames from the fault to the pass manager.
 pub(super) fn trimmed(frames: &[Frame]) -> &[Frame] {
-    let matches = |pattern: &regex::Regex, frame: &Frame| {
+    let matches = |pattern: &Regex, frame: &Frame| {
         frame.function.as_ref().is_some_and(|name| pattern.is_match(name))
     };
     // A pass such as the inliner runs a pass manager of its own.
@@ -108,14 +110,19 @@ pub(super) fn shortened(text: &str, length: usize) -> String {
     }
 }
 
+/// `text` with `stand_in` for each home folder.
+pub(super) fn without_home(text: &str, stand_in: &str) -> String {
+    let home = std::env::home_dir().map(|home| home.components().collect::<PathBuf>());
+    let home = home.filter(|home| home.parent().is_some()).map(|home| home.display().to_string());
+    let own = home.map(|home| format!("|{}", regex::escape(&home))).unwrap_or_default();
+    let folders = format!(r#"(?m)(^|[\s("'=:,`])(?:/(?:home|Users)/[^/\s]+|/root{own})/"#);
+    let folders = Regex::new(&folders).expect("the one part that varies is escaped");
+    folders.replace_all(text, |found: &Captures| format!("{}{stand_in}/", &found[1])).into()
+}
+
 /// A tool's output, fit to be shown to others: no home folder, and no line of unbounded length.
 pub(super) fn publishable(text: &str) -> String {
-    let home = std::env::home_dir().map(|home| home.components().collect::<std::path::PathBuf>());
-    let text = match home.filter(|home| home.parent().is_some()) {
-        Some(home) => text.replace(&format!("{}/", home.display()), "~/"),
-        None => text.to_owned(),
-    };
-    let text = HOME_FOLDER.replace_all(&text, "$1~/");
+    let text = without_home(text, "~");
     let text = CHECKOUT.replace_all(&text, "$1$2");
     let text = CONTROL_CHARACTER.replace_all(&text, "\u{fffd}");
     text.lines().map(|line| shortened(line, MAX_LINE_LENGTH)).join("\n")

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use passes::{Frame, Kind};
 
-use super::explain::{deed, frame_text, publishable, shortened, trimmed};
+use super::explain::{deed, frame_text, publishable, shortened, trimmed, without_home};
 use super::markdown::{block, code};
 use super::{Aid, Finding, Observation, OtherVersion, REPRODUCER_FILE, Verdict, lit_test};
 use crate::pattern::patterns;
@@ -126,7 +126,7 @@ impl Finding {
 
     fn reproduction(&self) -> Section {
         let commands = match &self.proof {
-            Some(proof) => publishable_commands(&proof.commands),
+            Some(proof) => without_home(&proof.commands.join("\n"), "$HOME"),
             None => self.command(Aid::None),
         };
         vec![
@@ -285,12 +285,6 @@ fn version_item(other: &OtherVersion) -> String {
         Verdict::RejectsPipeline => "does not accept the pass or its options".into(),
     };
     format!("- {}: {verdict}", code(&publishable(&other.version)))
-}
-
-/// Commands must stay whole, so they go through [`publishable`] a word at a time.
-fn publishable_commands(commands: &[String]) -> String {
-    let word = |word: &str| if word.contains('/') { publishable(word) } else { word.to_owned() };
-    commands.iter().map(|command| command.split(' ').map(word).join(" ")).join("\n")
 }
 
 /// What a tool printed, without repeated lines and cut to length.

@@ -16,7 +16,7 @@ pub enum Verdict {
     Fails(Kind),
     /// No oracle objects.
     Clean,
-    /// Its program does not crash. It has no libraries to run the use-def checker on.
+    /// Its program does not crash. There is no worker to run the use-def checker in.
     NothingSeen,
     /// The program does not parse or verify.
     RejectsProgram,
@@ -58,14 +58,17 @@ impl OtherVersion {
             Outcome::InvalidProgram(_) | Outcome::InvalidPipeline(_) => true,
             Outcome::Passed { .. } | Outcome::Declined { .. } => false,
         };
-        if !is_settled {
-            outcome = start(other)?.run(&reduced.case, effort.into())?;
+        let mut had_worker = false;
+        // A version too old for the worker still has its program's answer.
+        if !is_settled && let Ok(mut runner) = start(other) {
+            outcome = runner.run(&reduced.case, effort.into())?;
+            had_worker = matches!(other, Subject::Install(_));
         }
         let verdict = match outcome {
             Outcome::Failed(failure) => Verdict::Fails(failure.kind),
             Outcome::InvalidProgram(_) => Verdict::RejectsProgram,
             Outcome::InvalidPipeline(_) => Verdict::RejectsPipeline,
-            _ if matches!(other, Subject::Install(_)) => Verdict::Clean,
+            _ if had_worker => Verdict::Clean,
             _ => Verdict::NothingSeen,
         };
         Ok(OtherVersion { version: tool.version, verdict })

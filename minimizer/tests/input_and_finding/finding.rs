@@ -75,7 +75,7 @@ fn a_failure_that_the_stock_program_does_not_have_is_unconfirmed() {
 fn a_proof_supplies_the_reproducer_and_survives_the_folder() {
     let proof = Proof {
         case: case("cse", "func.func @main() {\n  return\n}\n"),
-        commands: vec!["run-without".into(), "run-with".into()],
+        commands: vec!["run-without".into(), "run-with --libs=/home/someone/llvm/lib/a.so".into()],
         expected: "14".into(),
         actual: "90".into(),
     };
@@ -86,7 +86,12 @@ fn a_proof_supplies_the_reproducer_and_survives_the_folder() {
     finding.write(folder.path()).unwrap();
     let file = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(file("repro.mlir"), proof.case.to_string());
-    for fact in ["run-without\nrun-with", "```text\n14\n```", "```text\n90\n```", "`-inline`"] {
+    for fact in [
+        "run-without\nrun-with --libs=$HOME/llvm/lib/a.so",
+        "```text\n14\n```",
+        "```text\n90\n```",
+        "`-inline`",
+    ] {
         assert!(file("report.md").contains(fact), "{fact}");
     }
     assert!(!file("report.md").to_lowercase().contains("unconfirmed"));
