@@ -15,6 +15,7 @@ mod dialects;
 mod dice;
 mod functions;
 pub mod long_tail;
+mod mutate;
 mod program;
 mod shaped;
 mod site;
@@ -62,11 +63,11 @@ impl Generator {
     /// Changes any valid program a little, perhaps with parts of `donor`. False if it could not.
     pub fn mutate<'a>(
         &self,
-        _module: &mut Module<'a>,
-        _donor: Option<&Module<'a>>,
-        _u: &mut Unstructured,
+        module: &mut Module<'a>,
+        donor: Option<&Module<'a>>,
+        u: &mut Unstructured,
     ) -> bool {
-        false
+        mutate::mutate(*self, module, donor, u)
     }
 
     /// The target's pass, with options that fit the program. `None` for [`Target::All`].

@@ -3,6 +3,7 @@
 
 use ir::List;
 use ir::types::{Container, Dim, Shaped, Type};
+use itertools::Itertools;
 
 use crate::builder::Builder;
 use crate::functions::Host;
@@ -163,8 +164,19 @@ impl<'a> Builder<'_, 'a> {
                 "#spirv.storage_class<Function>",
                 "\"far\"",
             ]),
+            (Container::Tensor, 1.., _) if self.target == crate::Target::All => {
+                self.sparse_encoding(rank)
+            }
             _ => "",
         }
+    }
+
+    fn sparse_encoding(&self, rank: usize) -> &'a str {
+        let dims = (0..rank).map(|axis| format!("d{axis}")).join(", ");
+        let level =
+            |axis| format!("d{axis} : {}", self.pick(&["compressed", "dense", "compressed"]));
+        let levels = self.permutation(rank).into_iter().map(level).join(", ");
+        text!(self, "#sparse_tensor.encoding<{{ map = ({dims}) -> ({levels}) }}>")
     }
 
     /// A type for an argument or result, from the dialects that are on.

@@ -53,6 +53,15 @@ pub(crate) fn reduction_of(b: &Builder, ty: &str) -> &'static str {
     b.pick(if is_float(ty) { FLOAT_REDUCTIONS } else { ASSOCIATIVE })
 }
 
+/// The next values of loop-carried ones, often combined with the old so that each iteration counts.
+pub(crate) fn accumulate(b: &mut Builder, carried: &[ValueId]) -> ir::List<ValueId> {
+    let next = |&old: &ValueId| match (b.ty(old), b.value(b.ty(old))) {
+        (ty, new) if types::is_scalar(ty) && b.one_in(2) => b.binary(reduction_of(b, ty), old, new),
+        (_, new) => new,
+    };
+    carried.iter().map(next).collect()
+}
+
 impl Builder<'_, '_> {
     /// An `i1`, often from a new comparison.
     pub fn condition(&mut self) -> ValueId {
@@ -327,7 +336,9 @@ fn bitcast(b: &mut Builder) -> Option<()> {
     let float = Some(b.swarm.float).filter(|&ty| ty != "tf32")?;
     let mut pair = [float, text!(b, "i{}", float_width(float)?)];
     b.shuffle(&mut pair);
-    let source = b.find(|ty| element_of(ty) == pair[0]).unwrap_or_else(|| b.value(pair[0]));
+    let source = b
+        .find(|ty| element_of(ty) == pair[0] && !ty.contains('*'))
+        .unwrap_or_else(|| b.value(pair[0]));
     cast(b, "arith.bitcast", source, pair[1])
 }
 

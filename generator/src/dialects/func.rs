@@ -10,7 +10,7 @@ use crate::types::is_scalar;
 
 pub(crate) const ROWS: &[Row] = &[
     row(Call, 14, call).when(can_call).defined(),
-    row(Call, 2, indirect_call).when(can_call).defined(),
+    row(Call, 2, indirect_call).when(|b| can_call(b) && in_builtin_module(b)).defined(),
     row(Branch, 1, assertion),
     row(Integer, 1, print_any).when(|b| b.well_defined && b.can_write()).defined(),
     row(Loop, 2, print_any).when(|b| b.well_defined && b.can_write()).defined(),
@@ -19,6 +19,11 @@ pub(crate) const ROWS: &[Row] = &[
 /// A callee may write and print, and calls in loops multiply the running time.
 fn can_call(b: &Builder) -> bool {
     b.can_write() && !(b.well_defined && b.depth > 1)
+}
+
+/// MLIR 19 looks for the target of a `func.constant` in no other kind of symbol table.
+fn in_builtin_module(b: &Builder) -> bool {
+    b.module[b.symbol_table()].name == "builtin.module"
 }
 
 fn call(b: &mut Builder) -> Option<()> {
@@ -54,7 +59,7 @@ pub(crate) fn print(b: &mut Builder, value: ValueId) {
     b.emit("vector.print", &[value], &[], &[]);
 }
 
-fn print_any(b: &mut Builder) -> Option<()> {
+pub(crate) fn print_any(b: &mut Builder) -> Option<()> {
     print(b, b.find(is_scalar)?);
     Some(())
 }

@@ -137,13 +137,7 @@ fn generic(b: &mut Builder) -> Option<()> {
             b.make("linalg.index", &[], "index", &[("dim", text!(b, "{} : i64", b.below(rank)))]);
         }
         b.fill(b.few(3));
-        let accumulate = |&old: &ValueId| match (b.ty(old), b.value(b.ty(old))) {
-            (ty, new) if is_scalar(ty) && !b.one_in(3) => {
-                b.binary(arith::reduction_of(b, ty), new, old)
-            }
-            (_, new) => new,
-        };
-        let yielded = arguments[inputs.len()..].iter().map(accumulate).collect_vec();
+        let yielded = arith::accumulate(b, &arguments[inputs.len()..]);
         b.emit("linalg.yield", &yielded, &[], &[]);
     });
     Some(())

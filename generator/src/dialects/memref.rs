@@ -284,9 +284,9 @@ fn global(b: &mut Builder) -> Option<()> {
 
 /// The number of a kind of atomic update or affine reduction that suits the type.
 pub(crate) fn atomic_kind(b: &Builder, ty: &str) -> Option<usize> {
-    // addf, addi; the later numbers moved when kinds were added.
+    // Addition, multiplication, extrema and bitwise ops. MLIR 22 renumbered them.
     let kinds: &[usize] = match (is_float(ty), b.version >= 22) {
-        (true, true) => &[0, 4, 5, 8, 9, 12],
+        (true, true) => &[0, 4, 8, 12],
         (true, false) => &[0, 3, 6, 9],
         _ if !is_integer(ty) || ty == "index" => return None,
         (false, true) => &[1, 2, 13, 14],

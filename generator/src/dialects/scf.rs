@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use ir::{List, ValueId};
+use ir::{List, OpId, ValueId};
 
 use super::arith;
 use crate::builder::Builder;
 use crate::cfg;
 use crate::table::Family::{Branch, Loop};
-use crate::table::{Row, row};
+use crate::table::{Emitter, Row, row};
 use crate::types::integer_width;
 
 pub(crate) const ROWS: &[Row] = &[
@@ -73,23 +73,48 @@ fn counter_type<'a>(b: &Builder<'_, 'a>) -> &'a str {
     Some(b.integer_type()).filter(|ty| integer_width(ty) >= Some(8)).unwrap_or("index")
 }
 
+/// Adds an `scf.for` without its region. Gives the range of its induction variable too.
+pub(crate) fn open_for<'a>(
+    b: &mut Builder<'_, 'a>,
+    ty: &'a str,
+    inits: &[ValueId],
+) -> (OpId, RangeInclusive<i64>) {
+    let bounds = Bounds::draw(b, ty);
+    let operands = [&[bounds.lower, bounds.upper, bounds.step][..], inits].concat();
+    let unsigned = if b.version >= 22 { b.maybe(12, "unit") } else { "" };
+    (
+        b.emit("scf.for", &operands, &b.module.types_of(inits), &[("unsignedCmp", unsigned)]),
+        bounds.range,
+    )
+}
+
 fn for_loop(b: &mut Builder) -> Option<()> {
     let ty = if b.one_in(4) { counter_type(b) } else { "index" };
-    let bounds = Bounds::draw(b, ty);
-    let carried = b.carried_types(b.pick(&[1, 0, 1, 2, 0, 3]));
-    let operands = [&[bounds.lower, bounds.upper, bounds.step][..], &b.values(&carried)].concat();
-    let unsigned = if b.version >= 22 { b.maybe(12, "unit") } else { "" };
-    let op = b.emit("scf.for", &operands, &carried, &[("unsignedCmp", unsigned)]);
-    b.region(op, &[&[ty][..], &carried].concat(), |b, arguments| {
-        b.set_range(arguments[0], bounds.range);
-        // Many loop passes want a perfect nest.
-        match b.can_nest() && b.one_in(5) {
-            true => _ = for_loop(b),
+    let inits = b.values(&b.carried_types(b.pick(&[1, 0, 1, 2, 0, 3])));
+    let (op, range) = open_for(b, ty, &inits);
+    loop_body(b, op, ty, range, for_loop);
+    Some(())
+}
+
+/// The body of an `scf.for` or `affine.for`. Many passes want a perfect nest, so it is often just
+/// an `inner` loop.
+pub(crate) fn loop_body<'a>(
+    b: &mut Builder<'_, 'a>,
+    op: OpId,
+    counter: &'a str,
+    range: RangeInclusive<i64>,
+    inner: Emitter,
+) {
+    let carried = b.module.types_of(&b.module[op].results);
+    b.region(op, &[&[counter][..], &carried].concat(), |b, arguments| {
+        b.set_range(arguments[0], range);
+        match b.can_nest() && b.one_in(4) {
+            true => _ = inner(b),
             false => b.fill_body(),
         }
-        b.terminate("scf.yield", &carried);
+        let yielded = arith::accumulate(b, &arguments[1..]);
+        b.emit(text!(b, "{}.yield", b.module[op].dialect()), &yielded, &[], &[]);
     });
-    Some(())
 }
 
 fn while_loop(b: &mut Builder) -> Option<()> {
@@ -159,12 +184,7 @@ fn if_on<'a>(b: &mut Builder<'_, 'a>, condition: ValueId, results: &[&'a str]) {
 }
 
 /// The regions of an `if`. Without results the second may have no block.
-pub(crate) fn two_arms<'a>(
-    b: &mut Builder<'_, 'a>,
-    op: ir::OpId,
-    end: &'a str,
-    results: &[&'a str],
-) {
+pub(crate) fn two_arms<'a>(b: &mut Builder<'_, 'a>, op: OpId, end: &'a str, results: &[&'a str]) {
     b.body(op, &[], end, results);
     match results.is_empty() && b.one_in(2) {
         true => _ = b.module.add_region(op),

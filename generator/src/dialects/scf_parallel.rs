@@ -37,13 +37,11 @@ pub(crate) fn parallel(b: &mut Builder) -> Option<()> {
     let column = |part: fn(&Bounds) -> ValueId| bounds.iter().map(part).collect::<List<_>>();
     let groups = [&column(|x| x.lower)[..], &column(|x| x.upper), &column(|x| x.step), &inits];
     let op = b.emit_grouped("scf.parallel", &groups, &results, &[]);
-    b.region(op, &vec!["index"; rank], |b, indices| {
-        Cells::iteration(b, cells.as_ref(), indices, &ranges);
+    Cells::body(b, op, cells, &ranges, |b| {
         let partial = b.values(&results);
         let reduce = b.emit("scf.reduce", &partial, &[], &[]);
         results.iter().for_each(|ty| reduction(b, reduce, ty));
     });
-    b.site.visible.extend(cells.map(|cells| cells.0.value));
     Some(())
 }
 
@@ -59,7 +57,7 @@ fn reduction<'a>(b: &mut Builder<'_, 'a>, reduce: OpId, ty: &'a str) {
 }
 
 /// A new buffer with an element for each iteration. It is hidden until the loop has ended.
-pub(crate) struct Cells<'a>(pub Ranked<'a>);
+pub(crate) struct Cells<'a>(Ranked<'a>);
 
 type Ranges<'r> = &'r [std::ops::RangeInclusive<i64>];
 
@@ -77,19 +75,27 @@ impl<'a> Cells<'a> {
         b.view(buffer).map(Cells)
     }
 
-    /// Fills the body of a parallel loop, up to its terminator.
-    pub fn iteration(
+    /// Gives a parallel loop its body, which `end` terminates.
+    pub fn body(
         b: &mut Builder<'_, 'a>,
-        cells: Option<&Self>,
-        indices: &[ValueId],
+        op: OpId,
+        cells: Option<Self>,
         ranges: Ranges,
+        end: impl FnOnce(&mut Builder<'_, 'a>),
     ) {
-        indices.iter().zip(ranges).for_each(|(&index, range)| b.set_range(index, range.clone()));
-        b.in_any_order(Builder::fill_body);
-        if let Some(Cells(buffer)) = cells {
-            let operands = [&[b.value(buffer.element), buffer.value][..], indices].concat();
-            b.emit("memref.store", &operands, &[], &[]);
-        }
+        b.region(op, &vec!["index"; ranges.len()], |b, indices| {
+            indices
+                .iter()
+                .zip(ranges)
+                .for_each(|(&index, range)| b.set_range(index, range.clone()));
+            b.in_any_order(Builder::fill_body);
+            if let Some(Cells(buffer)) = &cells {
+                let operands = [&[b.value(buffer.element), buffer.value][..], indices].concat();
+                b.emit("memref.store", &operands, &[], &[]);
+            }
+            end(b);
+        });
+        b.site.visible.extend(cells.map(|cells| cells.0.value));
     }
 }
 
@@ -121,12 +127,10 @@ fn forall(b: &mut Builder) -> Option<()> {
     }
     let cells = Cells::draw(b, &ranges);
     let op = emit_forall(b, &bounds, &[]);
-    b.region(op, &vec!["index"; ranges.len()], |b, indices| {
-        Cells::iteration(b, cells.as_ref(), indices, &ranges);
+    Cells::body(b, op, cells, &ranges, |b| {
         let end = b.emit("scf.forall.in_parallel", &[], &[], &[]);
         b.region(end, &[], |_, _| ());
     });
-    b.site.visible.extend(cells.map(|cells| cells.0.value));
     Some(())
 }
 
