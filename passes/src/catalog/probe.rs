@@ -8,7 +8,7 @@ use anyhow::Result;
 use ir::{Pipeline, Step};
 
 use crate::Effort;
-use crate::tool::{Launcher, Tool, split_at_dump};
+use crate::tool::{Launcher, Tool, dumped_pipeline};
 
 /// An op of no dialect.
 const ABSENT_OP: &str = "absent.op";
@@ -90,6 +90,5 @@ fn read_answer(said: &str) -> Answer {
     if said.contains("unable to schedule pass") {
         return Answer::Unschedulable;
     }
-    let dump = split_at_dump(said).and_then(|[_, dump, _]| dump.parse::<Pipeline>().ok());
-    Answer::Fits(dump.unwrap_or_default().steps)
+    Answer::Fits(dumped_pipeline(said).unwrap_or_default().steps)
 }

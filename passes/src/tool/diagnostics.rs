@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use ir::Pipeline;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -57,29 +58,35 @@ pub(super) fn located_errors(stderr: &str) -> String {
     Some(lines.join("\n")).filter(|text| !text.is_empty()).unwrap_or_else(|| said(stderr))
 }
 
-/// Whether the tool got as far as running passes. Only meaningful with `--dump-pass-pipeline`.
-pub(super) fn reached_passes(stderr: &str) -> bool {
+/// Whether the tool began to dump its pipeline, which it does just before it runs the passes.
+pub(super) fn has_dump(stderr: &str) -> bool {
     own_lines(stderr).any(|line| line.starts_with(PIPELINE_DUMP))
 }
 
 /// The objection, if the tool objected to its pipeline.
 pub(super) fn pipeline_error(stderr: &str) -> Option<String> {
     let objects = |line: &str| PIPELINE_ERRORS.iter().any(|phrase| line.contains(phrase));
-    let mut lines = own_lines(stderr).filter(|line| objects(line) || line.contains(" option: "));
-    let first = lines.next().filter(|_| own_lines(stderr).any(objects))?;
-    let mut lines = [first].into_iter().chain(lines).take(MAX_LINES);
-    Some(lines.by_ref().map(|line| line.rsplit("error: ").next().unwrap_or(line)).join("\n"))
+    own_lines(stderr).find(|line| objects(line))?;
+    // LLVM's option parser says on a line of its own what is wrong with a value.
+    let lines = own_lines(stderr).filter(|line| objects(line) || line.contains(" option: "));
+    Some(lines.take(MAX_LINES).map(|line| line.rsplit("error: ").next().unwrap_or(line)).join("\n"))
 }
 
 /// What the tool said, without its dump of the pipeline and of the stack.
 pub(super) fn said(stderr: &str) -> String {
     let [before, _, after] = split_at_dump(stderr).unwrap_or([stderr, "", ""]);
-    let ends = |line: &str| line.starts_with("PLEASE submit") || line.starts_with("Stack dump");
+    let ends =
+        |line: &str| line.contains("include the crash backtrace") || line.starts_with("Stack dump");
     before.lines().chain(after.lines()).take_while(|line| !ends(line)).take(MAX_LINES).join("\n")
 }
 
+/// The pipeline that the tool dumped, if it got to the end of it.
+pub(crate) fn dumped_pipeline(stderr: &str) -> Option<Pipeline> {
+    split_at_dump(stderr)?[1].parse().ok()
+}
+
 /// The text before the dump of the pipeline, the pipeline, and the text after it.
-pub(crate) fn split_at_dump(stderr: &str) -> Option<[&str; 3]> {
+fn split_at_dump(stderr: &str) -> Option<[&str; 3]> {
     let (before, rest) = stderr.split_once(PIPELINE_DUMP)?;
     let (_, rest) = rest.split_once('\n')?;
     // Newer versions spread it over lines, and indent all but the first and the last.

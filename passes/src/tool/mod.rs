@@ -23,7 +23,7 @@ use itertools::Itertools;
 use crate::Effort;
 use crate::install::{cache, known_prefixes};
 pub use by_hand::{Invocation, Transcript};
-pub(crate) use diagnostics::split_at_dump;
+pub(crate) use diagnostics::dumped_pipeline;
 pub(crate) use launch::Launcher;
 pub use runner::ToolRunner;
 pub use script::ScriptRunner;

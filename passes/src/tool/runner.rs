@@ -25,7 +25,7 @@ pub struct ToolRunner {
 
 /// The runs of one case.
 struct Trial<'a> {
-    runner: &'a ToolRunner,
+    launcher: &'a Launcher,
     case: &'a Case,
     effort: Effort,
 }
@@ -39,11 +39,21 @@ impl ToolRunner {
 
 impl Runner for ToolRunner {
     fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
-        let trial = Trial { runner: self, case, effort: request.effort };
-        let (launch, output) = trial.launch(case.pipeline.steps.len(), &[], request.print)?;
+        let trial = Trial { launcher: &self.launcher, case, effort: request.effort };
+        let launch_with = |flags| trial.launch(case.pipeline.steps.len(), flags, request.print);
+        let (mut launch, mut output) = launch_with(self.progress_flag.as_slice())?;
+        let mut reached_passes = self.progress_flag.map(|_| diagnostics::has_dump(&launch.stderr));
+        // Dumping an enum option whose default has no name can crash, which is not the case's doing.
+        if reached_passes == Some(true)
+            && !launch.succeeded()
+            && diagnostics::dumped_pipeline(&launch.stderr).is_none()
+        {
+            (launch, output) = launch_with(&[])?;
+            reached_passes = None;
+        }
         match launch.succeeded() {
             true => Ok(Outcome::Passed { changed: Vec::new(), output }),
-            false => trial.explain(&launch, request.print),
+            false => trial.explain(&launch, reached_passes, request.print),
         }
     }
 }
@@ -56,11 +66,10 @@ impl Trial<'_> {
         extra_flags: &[&str],
         print: Option<Syntax>,
     ) -> Result<(Launch, Option<String>)> {
-        let ToolRunner { launcher, progress_flag } = self.runner;
+        let launcher = self.launcher;
         let prefix = Pipeline { steps: self.case.pipeline.steps[..steps].to_vec() };
         let pipeline = launcher.tool.pipeline_flag(&prefix);
         let mut flags = extra_flags.to_vec();
-        flags.extend(*progress_flag);
         flags.extend((steps > 0).then_some(&*pipeline));
         flags.extend(self.case.allow_unregistered.then_some(ALLOW_UNREGISTERED));
         flags.extend((print == Some(Syntax::Generic)).then_some(GENERIC));
@@ -71,12 +80,18 @@ impl Trial<'_> {
         }
     }
 
-    fn explain(&self, launch: &Launch, print: Option<Syntax>) -> Result<Outcome> {
+    /// `reached_passes` is `None` if the tool did not say.
+    fn explain(
+        &self,
+        launch: &Launch,
+        reached_passes: Option<bool>,
+        print: Option<Syntax>,
+    ) -> Result<Outcome> {
         if let Some(objection) = diagnostics::pipeline_error(&launch.stderr) {
             return Ok(Outcome::InvalidPipeline(objection));
         }
         let failure = crash::failure_of(launch);
-        if self.is_input_at_fault(launch, failure.as_ref())? {
+        if self.is_input_at_fault(reached_passes, failure.as_ref())? {
             return Ok(match failure {
                 Some(failure) => Outcome::Failed(Box::new(failure)),
                 None => Outcome::InvalidProgram(diagnostics::located_errors(&launch.stderr)),
@@ -96,18 +111,21 @@ impl Trial<'_> {
         })
     }
 
-    fn is_input_at_fault(&self, launch: &Launch, failure: Option<&Failure>) -> Result<bool> {
+    fn is_input_at_fault(
+        &self,
+        reached_passes: Option<bool>,
+        failure: Option<&Failure>,
+    ) -> Result<bool> {
         if self.case.pipeline.steps.is_empty() {
             return Ok(true);
         }
-        if self.runner.progress_flag.is_some() {
+        if let Some(reached_passes) = reached_passes {
             // An input that breaks the printer does so after the passes, and is not their fault.
-            let in_printer = |failure: &Failure| {
+            let in_a_pass = |failure: &Failure| {
                 let mut functions = failure.stack.iter().filter_map(|it| it.function.as_deref());
-                !functions.any(|function| function.contains("PassManager::run"))
+                functions.any(|function| function.contains("PassManager::run"))
             };
-            let reached_passes = diagnostics::reached_passes(&launch.stderr);
-            if failure.is_none_or(|failure| reached_passes && !in_printer(failure)) {
+            if failure.is_none_or(|failure| reached_passes && in_a_pass(failure)) {
                 return Ok(!reached_passes);
             }
         }

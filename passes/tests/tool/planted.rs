@@ -87,3 +87,14 @@ fn a_script_decides_by_its_exit_status() {
     let not_executable = ScriptRunner::new(&test.with_extension("draft"), None).err().unwrap();
     assert!(not_executable.to_string().contains("chmod +x"));
 }
+
+#[test]
+fn a_crash_while_dumping_the_pipeline_is_not_the_fault_of_the_case() {
+    let folder = tempfile::tempdir().unwrap();
+    let body = r#"case "$*" in
+        --help) echo --dump-pass-pipeline ;;
+        *--dump-pass-pipeline*) printf 'Pass Manager with 1 passes:\nbuiltin.module(a{b=' >&2; kill -ABRT $$ ;;
+        esac"#;
+    let tool = Tool::find(&script(folder.path().join("opt"), body)).unwrap();
+    assert!(matches!(run(&tool, "a", ""), Outcome::Passed { .. }));
+}
