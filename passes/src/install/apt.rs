@@ -1,5 +1,6 @@
 //! Packages from the machine's own apt sources, without root and without changing the system.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, IsTerminal};
@@ -45,16 +46,28 @@ impl Apt {
     pub fn dependencies(&self, packages: &[String]) -> Result<Vec<String>> {
         let text = output_of(self.command("apt-cache").args(["depends", "-i"]).args(packages))?;
         let names = text.lines().filter_map(|line| line.trim().strip_prefix("Depends: "));
-        Ok(names.map(String::from).collect())
+        // A name in angle brackets is virtual, and has no file.
+        Ok(names.filter(|name| !name.starts_with('<')).map(String::from).collect())
     }
 
-    /// The packages that installing `packages` would add to the system.
+    /// What `packages` depend on, directly or not, that the system lacks.
+    ///
+    /// apt's own resolver would give up on any unrelated package that is broken or held.
     pub fn missing_for(&self, packages: &[String]) -> Result<Vec<String>> {
-        let simulation = ["install", "--simulate", "--no-install-recommends"];
-        let text = output_of(self.command("apt-get").args(simulation).args(packages))?;
-        // An upgrade reads `Inst name [old] (new)`, and a new package `Inst name (new)`.
-        let new = text.lines().filter_map(|line| line.strip_prefix("Inst ")?.split_once(' '));
-        Ok(new.filter(|(_, rest)| rest.starts_with('(')).map(|(name, _)| name.into()).collect())
+        let format = "--showformat=${db:Status-Status} ${Architecture} ${Package}\\n";
+        let states = output_of(Command::new("dpkg-query").args(["--show", format]))?;
+        let installed = states.lines().filter_map(|line| {
+            line.strip_prefix("installed amd64 ").or_else(|| line.strip_prefix("installed all "))
+        });
+        let mut known: HashSet<String> = installed.map(String::from).collect();
+        known.extend(packages.iter().cloned());
+        let (mut missing, mut latest) = (Vec::new(), packages.to_vec());
+        while !latest.is_empty() {
+            latest = self.dependencies(&latest)?;
+            latest.retain(|name| known.insert(name.clone()));
+            missing.extend_from_slice(&latest);
+        }
+        Ok(missing)
     }
 
     /// Downloads one package into a new `folder`, and returns the file. apt checks its hash.

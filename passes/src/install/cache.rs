@@ -4,6 +4,7 @@
 //! processes may share it and the user may delete it.
 
 use std::env;
+use std::fmt::Debug;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// `$MLIR_FUZZ_CACHE`, or `mlir-fuzz` in the XDG cache folder. It may not exist yet.
 pub fn root() -> Result<PathBuf> {
@@ -33,14 +34,20 @@ pub fn folder(name: impl AsRef<Path>) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// A word that changes when one of the files is moved, rebuilt, made or removed.
-pub fn fingerprint(files: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
-    let mut hash = Xxh3::new();
-    for file in files {
-        let stamp = fs::metadata(&file).ok().map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
-        hash.update(format!("{:?} {stamp:?}", file.as_ref()).as_bytes());
+/// A folder below `group` for what is derived from `files`.
+///
+/// When they are rebuilt it is a new one, and the old one is removed.
+pub fn folder_for(group: &str, files: &[PathBuf]) -> Result<PathBuf> {
+    let stamp = |file| fs::metadata(file).ok().map(|it| (it.len(), it.mtime(), it.mtime_nsec()));
+    let stamps: Vec<_> = files.iter().map(stamp).collect();
+    let digest = |of: &dyn Debug| format!("{:016x}", xxh3_64(format!("{of:?}").as_bytes()));
+    let builds = folder(Path::new(group).join(digest(&files)))?;
+    let current = builds.join(digest(&stamps));
+    for outdated in super::entries(&builds).filter(|build| *build != current) {
+        // Another process may be at it too, and what is left goes next time.
+        fs::remove_dir_all(outdated).ok();
     }
-    format!("{:016x}", hash.digest())
+    folder(current)
 }
 
 /// The answer to `question` about `program`: from an earlier run, or else from `ask`.
@@ -51,8 +58,8 @@ pub fn remembered<T: Serialize + DeserializeOwned>(
     question: &str,
     ask: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    let Ok(folder) = folder("tools") else { return ask() };
-    let file = folder.join(format!("{}-{question}.json", fingerprint([program])));
+    let Ok(folder) = folder_for("tools", &[program.into()]) else { return ask() };
+    let file = folder.join(format!("{question}.json"));
     if let Some(answer) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
         return Ok(answer);
     }

@@ -114,8 +114,7 @@ impl Install {
     /// A folder for files derived from this install. It changes when the install is rebuilt.
     pub fn cache_dir(&self) -> Result<PathBuf> {
         let libraries = self.library_dirs.iter().map(|folder| folder.join("libMLIR.so"));
-        let fingerprint = cache::fingerprint(libraries.chain([self.opt().path]));
-        cache::folder(format!("derived/{}-{fingerprint}", self.major))
+        cache::folder_for("derived", &libraries.chain([self.opt().path]).collect_vec())
     }
 
     /// `22` and `22.1` both name 22.1.8.

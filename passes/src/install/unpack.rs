@@ -33,15 +33,23 @@ fn prefix_in(root: &Path, major: u32) -> PathBuf {
 
 /// Makes a version present, or else the newest on offer. One that is already there is kept.
 pub(super) fn set_up(wanted: Option<u32>, progress: Progress) -> Result<Install> {
-    if let Some(install) = wanted.and_then(present) {
-        return Ok(install);
+    let have = Install::all().into_iter().find(|it| wanted.is_none_or(|major| it.major == major));
+    match have {
+        None => unpack(wanted, progress),
+        Some(install) if wanted.is_some() => Ok(install),
+        Some(install) => Ok(unpack(None, progress).unwrap_or_else(|error| {
+            progress(&format!("Keeping MLIR {}: {error:#}", install.version));
+            install
+        })),
     }
-    if which::which("apt-get").is_err() {
-        return wanted.is_none().then(Install::all).into_iter().flatten().next().context(
-            "setting up MLIR takes apt, as on Debian or Ubuntu. Elsewhere, install conda-forge's \
-             mlir and llvmdev packages or build LLVM, and pass that folder as --mlir PREFIX",
-        );
-    }
+}
+
+fn unpack(wanted: Option<u32>, progress: Progress) -> Result<Install> {
+    ensure!(
+        which::which("apt-get").is_ok(),
+        "setting up MLIR takes apt, as on Debian or Ubuntu. Elsewhere, install conda-forge's mlir \
+         and llvmdev packages or build LLVM, and pass that folder as --mlir PREFIX"
+    );
     let installs = cache::folder(INSTALLS)?;
     let _lock = lock(&installs, progress)?;
     let work = installs.join("unfinished");
@@ -53,10 +61,6 @@ pub(super) fn set_up(wanted: Option<u32>, progress: Progress) -> Result<Install>
     });
     remove(&work)?;
     result
-}
-
-fn present(major: u32) -> Option<Install> {
-    Install::all().into_iter().find(|install| install.major == major)
 }
 
 fn lock(folder: &Path, progress: Progress) -> Result<File> {
@@ -93,7 +97,9 @@ fn fetch(
              a source that has it, or pass a conda environment or LLVM build as --mlir PREFIX"
         );
     };
-    if let Some(install) = present(major) {
+    // Another process may have brought it meanwhile, or the user may have a newer one.
+    let will_do = |it: &Install| it.major == major || (wanted.is_none() && it.major > major);
+    if let Some(install) = Install::all().into_iter().find(will_do) {
         return Ok(install);
     }
 

@@ -86,6 +86,6 @@ fn a_build_tree_is_read_from_its_cmake_files() {
     let rebuilt = Install::find(root.join("build").to_str()).unwrap();
     assert_eq!(rebuilt.major, 24);
     let after = install.cache_dir().unwrap();
-    assert_ne!(before, after);
-    [before, after].iter().for_each(|folder| fs::remove_dir(folder).unwrap());
+    assert!(after.is_dir() && !before.exists());
+    fs::remove_dir_all(after.parent().unwrap()).unwrap();
 }
