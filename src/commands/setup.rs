@@ -7,6 +7,9 @@ use anyhow::{Context, Result};
 use passes::Install;
 use passes::install::show_progress;
 
+/// Older versions lack headers that the worker includes.
+const OLDEST_WITH_WORKER: u32 = 17;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The major version, such as 22 [default: the newest that apt offers]
@@ -17,22 +20,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let installs = if args.list {
-        Install::all()
-    } else {
-        let install = Install::set_up(args.version, &show_progress)?;
-        passes::worker::prepare(&install).with_context(|| {
-            format!(
-                "MLIR {} is in {}, but has no worker",
-                install.version,
-                install.prefix.display()
-            )
-        })?;
-        vec![install]
-    };
-    for install in installs {
-        // The work is done, whether or not anybody reads this.
-        writeln!(io::stdout(), "MLIR {} is in {}", install.version, install.prefix.display()).ok();
+    if args.list {
+        Install::all().iter().for_each(announce);
+        return Ok(ExitCode::SUCCESS);
     }
+    let install = Install::set_up(args.version, &show_progress)?;
+    if install.major >= OLDEST_WITH_WORKER {
+        passes::worker::prepare(&install)
+            .with_context(|| format!("MLIR {} is there, but has no worker", install.version))?;
+    }
+    announce(&install);
     Ok(ExitCode::SUCCESS)
+}
+
+fn announce(install: &Install) {
+    let Install { major, version, prefix, .. } = install;
+    let mut line = format!("MLIR {version} is in {}", prefix.display());
+    if *major < OLDEST_WITH_WORKER {
+        line += &format!(" (too old for --mlir; use --tool mlir-opt-{major})");
+    }
+    // The work is done, whether or not anybody reads this.
+    writeln!(io::stdout(), "{line}").ok();
 }

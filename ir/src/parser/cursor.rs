@@ -57,6 +57,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Unicode's other spaces, such as a no-break space, are no value either.
+    fn is_blank_to(&self, end: usize) -> bool {
+        self.text[self.at..end].trim_start().is_empty()
+    }
+
     fn word_end(&self, from: usize, dashes: bool) -> usize {
         let allowed = |&&byte: &&u8| text::is_identifier_byte(byte) || (dashes && byte == b'-');
         from + self.text.as_bytes()[from..].iter().take_while(allowed).count()
@@ -97,7 +102,7 @@ impl<'a> Cursor<'a> {
     pub fn attribute(&mut self) -> Scanned<&'a str> {
         let ends = |byte| matches!(byte, b',' | b'}' | b'>' | b')' | b']' | b'/');
         match text::scan_to(self.text, self.at, ends)? {
-            end if end == self.at => Err(self.expected("an attribute")),
+            end if self.is_blank_to(end) => Err(self.expected("an attribute")),
             end => Ok(self.take(end).trim_end()),
         }
     }
@@ -107,7 +112,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         loop {
             let end = text::scan_to(self.text, self.at, |byte| matches!(byte, b'\n' | b'/'))?;
-            if end == self.at {
+            if self.is_blank_to(end) {
                 return Err(self.expected("an attribute or a type"));
             }
             self.take(end);

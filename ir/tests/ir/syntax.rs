@@ -104,6 +104,7 @@ fn errors_name_the_place_and_the_cause() {
         ),
         ("\"a.b\"()\u{a0}: () -> ()", "1:8: expected `:`, found `\\u{a0}`"),
         ("\"a.b() : () -> ()\n", "1:1: this string has no closing quote"),
+        ("#a = \u{a0}", "1:6: expected an attribute or a type, found `\\u{a0}`"),
         ("\"a.b\"(%x) : (i1) -> ()", "1:7: `%x` is never defined"),
         ("%x, %x = \"a.b\"() : () -> (i1, i1)", "1:5: `%x` is defined twice"),
         ("%x:2 = \"a.b\"() : () -> i1", "1:18: the op has 2 results but 1 result types"),
