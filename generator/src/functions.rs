@@ -281,6 +281,12 @@ impl<'a> Builder<'_, 'a> {
         self.emit(name, &values, &[], &[]);
     }
 
+    /// The operands, result types and reference for a call of `callee`.
+    pub fn prepare_call(&mut self, callee: OpId) -> Option<(List<ValueId>, Vec<&'a str>, &'a str)> {
+        let (inputs, results) = signature(self.module, callee)?;
+        Some((self.values(&inputs), results, self.reference(callee)?))
+    }
+
     /// A function op called `name` that can be called from here, perhaps a new declaration.
     pub fn callee(&mut self, name: &str, host: Host) -> Option<OpId> {
         let settled =

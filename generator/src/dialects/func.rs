@@ -28,9 +28,8 @@ fn in_builtin_module(b: &Builder) -> bool {
 
 fn call(b: &mut Builder) -> Option<()> {
     let callee = b.callee("func.func", Host::Func)?;
-    let (inputs, results) = signature(b.module, callee)?;
-    let operands = b.values(&inputs);
-    b.emit("func.call", &operands, &results, &[("callee", b.reference(callee)?)]);
+    let (operands, results, name) = b.prepare_call(callee)?;
+    b.emit("func.call", &operands, &results, &[("callee", name)]);
     Some(())
 }
 

@@ -5,7 +5,7 @@ use ir::{Module, ValueId, text};
 use itertools::Itertools;
 
 use crate::builder::Builder;
-use crate::functions::{Host, signature};
+use crate::functions::Host;
 use crate::table::Family::Llvm;
 use crate::table::{Row, row};
 use crate::types::{COMMON, integer_width};
@@ -282,8 +282,7 @@ fn global(b: &mut Builder) -> Option<()> {
 
 fn call(b: &mut Builder) -> Option<()> {
     let callee = b.callee("llvm.func", Host::Llvm)?;
-    let (inputs, results) = signature(b.module, callee)?;
-    let (mut operands, mut name) = (b.values(&inputs), b.reference(callee)?);
+    let (mut operands, results, mut name) = b.prepare_call(callee)?;
     if b.one_in(6) {
         operands.insert(0, b.make("llvm.mlir.addressof", &[], POINTER, &[("global_name", name)]));
         name = "";

@@ -7,7 +7,7 @@ use ir::{BlockId, OpId, ValueId};
 
 use crate::builder::Builder;
 use crate::cfg::{self, Branches};
-use crate::functions::{Host, signature};
+use crate::functions::Host;
 use crate::table::Family::Spirv;
 use crate::table::{Row, row};
 use crate::types::element_of;
@@ -267,9 +267,8 @@ fn variable_access(b: &mut Builder) -> Option<()> {
 
 fn call(b: &mut Builder) -> Option<()> {
     let callee = b.callee("spirv.func", Host::Spirv)?;
-    let (inputs, results) = signature(b.module, callee)?;
-    let operands = b.values(&inputs);
-    b.emit("spirv.FunctionCall", &operands, &results, &[("callee", b.reference(callee)?)]);
+    let (operands, results, name) = b.prepare_call(callee)?;
+    b.emit("spirv.FunctionCall", &operands, &results, &[("callee", name)]);
     Some(())
 }
 

@@ -51,7 +51,10 @@ pub(crate) fn mutate<'a>(
             dice.choose(MUTATORS.iter().flat_map(|row| std::iter::repeat_n(row.2, weight(row))));
         let mut b = Builder::new(generator, module, site, dice);
         b.budget = 1 + b.few(4);
-        mutator.is_some_and(|mutator| mutator(&mut b, donor).is_some())
+        // A reduction must stay associative.
+        let in_reduction = b.site.owners(b.module).any(|op| b.module[op].name == "scf.reduce");
+        !(b.well_defined && in_reduction)
+            && mutator.is_some_and(|mutator| mutator(&mut b, donor).is_some())
     })
 }
 

@@ -15,7 +15,7 @@ const MAX_ALIAS: usize = 4096;
 fn is_movable(module: &Module, op: OpId) -> bool {
     let is_bound = |op: OpId| {
         matches!(module[op].name, "linalg.index" | "spirv.Return" | "spirv.ReturnValue")
-            || matches!(module[op].dialect(), "transform" | "pdl" | "irdl")
+            || matches!(module[op].dialect(), "transform" | "pdl" | "irdl" | "acc" | "omp")
     };
     is_loose(module, op) && !module.walk(op).into_iter().any(is_bound)
 }

@@ -22,7 +22,6 @@ const SIBLINGS: &[&[&str]] = &[
     &["arith.extsi", "arith.extui"],
     &["arith.index_cast", "arith.index_castui"],
     &["affine.min", "affine.max"],
-    &["cf.br", "llvm.br"],
 ];
 
 /// Changes a constant, a predicate, a flag or which op it is, in the first op from the site on that

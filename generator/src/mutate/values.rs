@@ -4,7 +4,6 @@ use ir::{List, OpId, ValueId};
 
 use super::{current, is_loose};
 use crate::builder::Builder;
-use crate::dialects::affine_expr;
 
 /// Adds a few rows, and mostly makes a later op use one of their results.
 pub(super) fn insert(b: &mut Builder) -> Option<()> {
@@ -32,13 +31,29 @@ fn free_operands(b: &Builder, op: OpId) -> impl Iterator<Item = usize> {
     let user = &b.module[op];
     let parent = b.module.parent_op(op).map_or("", |parent| b.module[parent].name);
     (0..user.operands.len()).filter(move |&operand| match user.name {
-        _ if !b.well_defined => {
-            !(user.dialect() == "affine" && b.ty(user.operands[operand]) == "index")
-        }
+        _ if !b.well_defined => !is_inspected(b, op, operand),
         "memref.store" | "affine.store" | "tensor.insert" => operand == 0,
         "scf.yield" => matches!(parent, "scf.for" | "scf.if"),
         name => matches!(name, "func.return" | "vector.print" | "affine.yield"),
     })
+}
+
+/// Whether the verifier looks at where an operand comes from, and not only at its type.
+fn is_inspected(b: &Builder, op: OpId, operand: usize) -> bool {
+    let user = &b.module[op];
+    match user.name {
+        "spirv.Variable" => true,
+        "spirv.AccessChain" => operand > 0,
+        "scf.parallel" => is_step(user, operand),
+        _ if user.dialect() == "affine" => b.ty(user.operands[operand]) == "index",
+        _ => matches!(user.dialect(), "acc" | "omp"),
+    }
+}
+
+/// The operands of `scf.parallel` are lower bounds, upper bounds, steps and initial values.
+fn is_step(parallel: &ir::Op, operand: usize) -> bool {
+    let rank = (parallel.operands.len() - parallel.results.len()) / 3;
+    (2 * rank..3 * rank).contains(&operand)
 }
 
 /// Gives an op another operand.
@@ -65,12 +80,11 @@ pub(super) fn delete(b: &mut Builder) -> Option<()> {
     if b.well_defined && (results.is_empty() || !used.is_empty()) {
         return None;
     }
-    let stand_in = |&old: &ValueId| match b.ty(old) {
-        "index" if uses.of(old).iter().any(|user| b.module[user.op].dialect() == "affine") => {
-            (old, affine_expr::symbol(b))
-        }
-        ty => (old, b.value(ty)),
-    };
+    let mut users = used.iter().flat_map(|&value| uses.of(value));
+    if users.any(|user| is_inspected(b, user.op, user.operand)) {
+        return None;
+    }
+    let stand_in = |&old: &ValueId| (old, b.value(b.ty(old)));
     let stand_ins: rustc_hash::FxHashMap<_, _> = used.iter().map(stand_in).collect();
     b.module.detach(op);
     b.module.replace_uses(|value| stand_ins.get(&value).copied());
