@@ -4,6 +4,7 @@ pub mod engine;
 pub mod folder;
 pub mod job;
 pub mod known;
+pub mod library;
 pub mod page;
 pub mod recheck;
 pub mod triage;

@@ -19,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use ir::MAX_FILE_SIZE;
 use passes::tool::Tool;
 
+pub use paste::{as_lines, plain_program};
 pub use search::{Found, Search};
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
