@@ -40,6 +40,17 @@ pub enum Verdict {
     Crashed,
 }
 
+impl Verdict {
+    /// What [`Vocabulary::judge`] takes: `None` if the program is valid.
+    pub fn error(&self) -> Option<&str> {
+        match self {
+            Verdict::Valid(_) => None,
+            Verdict::Invalid(error) => Some(error),
+            Verdict::Crashed => Some(""),
+        }
+    }
+}
+
 /// Asks MLIR about a program. An error means that MLIR could not be asked.
 pub type Verifier<'v> = &'v mut dyn FnMut(&str) -> Result<Verdict>;
 
@@ -80,11 +91,7 @@ impl Vocabulary {
                 self.mutate(&mut module, &mut u);
             }
             let token = self.take_token();
-            match verify(&module.to_string())? {
-                Verdict::Valid(_) => self.judge(token, None),
-                Verdict::Invalid(error) => self.judge(token, Some(&error)),
-                Verdict::Crashed => self.judge(token, Some("")),
-            }
+            self.judge(token, verify(&module.to_string())?.error());
         }
         self.odds.forgive();
         Ok(())
