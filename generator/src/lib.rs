@@ -16,6 +16,7 @@ mod dice;
 mod functions;
 pub mod long_tail;
 mod mutate;
+pub mod pass_options;
 mod program;
 mod shaped;
 mod site;

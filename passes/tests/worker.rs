@@ -150,12 +150,13 @@ fn coverage_is_reported_once_and_outlives_a_child() {
     let add = case("cse", add);
     let mut worker = Worker::with_coverage(&install("22")).unwrap();
     worker.run(&add, Request::default()).unwrap();
-    let first = worker.activity().clone();
+    let first = worker.take_activity();
     assert!(first.blocks.len() > 1000 && !first.rewrites.is_empty());
     assert_eq!(first.acted_on, [(0, "arith.addi".to_string())]);
     worker.run(&add, Effort::Confirm.into()).unwrap();
     worker.run(&add, Request::default()).unwrap();
-    assert!(worker.activity().blocks.len() < 50 && worker.activity().rewrites.is_empty());
+    let again = worker.take_activity();
+    assert!(again.blocks.len() < 50 && again.rewrites.is_empty());
 }
 
 #[test]

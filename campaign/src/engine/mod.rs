@@ -1,13 +1,34 @@
 //! The fuzz loop: libFuzzer, with our mutator and MLIR's coverage.
+//!
+//! libFuzzer owns the loop. Its mutator hook asks the planner for a case, its test hook runs
+//! that on the probe, and what comes back teaches the planner. [`fuzz`] and [`cargo_fuzz`]
+//! are the two front ends; they differ in what they do with a failure.
+
+mod bandit;
+pub mod cargo_fuzz;
+mod corpus;
+mod feedback;
+mod fuzzer;
+mod job;
+mod libfuzzer;
+mod pass_table;
+mod pipelines;
+mod planner;
+mod probe;
+mod programs;
+mod risk;
+mod strategy;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use generator::Target;
 use ir::{Case, Pipeline};
-use passes::{Failure, Subject};
+use passes::Failure;
 use serde::{Deserialize, Serialize};
+
+pub use generator::Target;
+pub use job::fuzz;
 
 /// What to fuzz.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +43,13 @@ pub struct Aim {
     pub seeds: Vec<PathBuf>,
     /// Off only to measure what feedback is worth.
     pub feedback: bool,
+}
+
+impl Aim {
+    /// A target as it comes.
+    pub fn at(target: Target) -> Self {
+        Aim { target, passes: Vec::new(), pipeline: None, seeds: Vec::new(), feedback: true }
+    }
 }
 
 /// Counts for one pass.
@@ -60,16 +88,4 @@ pub trait Observer {
     fn failure(&mut self, case: &Case, failure: &Failure, seen: u64) -> Result<()>;
     /// Called several times a second. False ends the process, with status 0.
     fn tick(&mut self, counts: &Counts) -> Result<bool>;
-}
-
-/// Fuzzes until the observer says no more, then ends the process. Returns only with an error.
-///
-/// Reads `corpus`, also while running, and adds to it atomically under names made from content.
-pub fn fuzz(
-    _aim: &Aim,
-    _subject: &Subject,
-    _corpus: &Path,
-    _observer: Box<dyn Observer>,
-) -> Result<std::convert::Infallible> {
-    anyhow::bail!("not built yet")
 }

@@ -95,8 +95,10 @@ pub(super) fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         fs::metadata(path).with_context(|| format!("cannot read seeds from {}", path.display()))?;
-        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
-        let found = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+        let entries =
+            WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
+        let found =
+            entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
         let before = files.len();
         files.extend(found.filter(|file| file.extension().is_some_and(|it| it == "mlir")));
         anyhow::ensure!(files.len() > before, "found no .mlir file in {}", path.display());
@@ -104,7 +106,12 @@ pub(super) fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files.into_iter().unique().collect())
 }
 
-pub(super) fn read(library: &mut Library, subject: &Subject, catalog: &Catalog, files: &[PathBuf]) -> Result<()> {
+pub(super) fn read(
+    library: &mut Library,
+    subject: &Subject,
+    catalog: &Catalog,
+    files: &[PathBuf],
+) -> Result<()> {
     let mut reader = Reader { library, runner: subject.runner()?, places: FxHashMap::default() };
     for file in files {
         reader.library.counts.files += 1;
@@ -136,8 +143,10 @@ fn hints(text: &str, catalog: &Catalog) -> Vec<Pipeline> {
     let is_safe = |step: &ir::Step| {
         let options = step.options.iter().filter_map(|option| option.value.as_deref());
         // An option may hold a pipeline in turn.
-        let words = options.flat_map(|value| value.split(|c: char| !c.is_alphanumeric() && c != '-'));
-        let mut passes = words.filter_map(|word| catalog.find(word)).chain(catalog.find(&step.pass));
+        let words =
+            options.flat_map(|value| value.split(|c: char| !c.is_alphanumeric() && c != '-'));
+        let mut passes =
+            words.filter_map(|word| catalog.find(word)).chain(catalog.find(&step.pass));
         passes.all(|pass| !pass.is_test && !pass.has_outside_effects)
     };
     let pipeline = |flags: Vec<String>| {
@@ -145,7 +154,9 @@ fn hints(text: &str, catalog: &Catalog) -> Vec<Pipeline> {
         let values = flags.iter().skip(1).map(Some).chain([None]);
         let pipelines = flags.iter().zip(values).filter_map(|(flag, next)| {
             let value = next.filter(|_| flag.ends_with("-pass-pipeline") || flag == "-p");
-            catalog.pipeline_of_flags(&std::iter::once(flag).chain(value).cloned().collect_vec()).ok()
+            catalog
+                .pipeline_of_flags(&std::iter::once(flag).chain(value).cloned().collect_vec())
+                .ok()
         });
         let steps = pipelines.flat_map(|pipeline| pipeline.steps).filter(is_safe).collect_vec();
         (!steps.is_empty()).then_some(Pipeline { steps })
@@ -202,7 +213,12 @@ impl Reader<'_> {
     }
 
     /// Keeps a verified chunk, whole and in pieces. Only pieces of a foreign one can serve.
-    fn program(&mut self, generic: &str, is_foreign: bool, hints: &[Pipeline]) -> Result<Result<(), Skip>> {
+    fn program(
+        &mut self,
+        generic: &str,
+        is_foreign: bool,
+        hints: &[Pipeline],
+    ) -> Result<Result<(), Skip>> {
         let arena = Bump::new();
         let Ok(mut module) = ir::parse(&arena, generic) else { return Ok(Err(Skip::Invalid)) };
         module.inline_aliases(MAX_ALIAS_SIZE);
@@ -213,7 +229,8 @@ impl Reader<'_> {
         } else if !is_foreign {
             self.library.vocabulary.learn(&module);
         }
-        let mut is_kept = !is_foreign && size <= MAX_SEED_OPS && self.keep(module.to_string(), hints);
+        let mut is_kept =
+            !is_foreign && size <= MAX_SEED_OPS && self.keep(module.to_string(), hints);
         if is_foreign || size > MAX_UNCUT_OPS {
             let body = module.body();
             for piece in pieces(&module) {
@@ -266,7 +283,8 @@ fn mentions_test_dialect(generic: &str) -> bool {
     let is_name = |at: usize| {
         let (before, rest) = generic.split_at(at);
         let is_op = before.ends_with('"') || before.ends_with("\"transform.");
-        let name = rest.split(|c: char| !c.is_ascii() || !ir::text::is_identifier_byte(c as u8)).next();
+        let name =
+            rest.split(|c: char| !c.is_ascii() || !ir::text::is_identifier_byte(c as u8)).next();
         let name = name.unwrap_or_default();
         match is_op {
             true => rest[name.len()..].starts_with("\"("),
@@ -280,7 +298,11 @@ fn mentions_test_dialect(generic: &str) -> bool {
 fn pieces(module: &Module) -> Vec<Vec<OpId>> {
     let ops = &module[module.body()].ops;
     let table = ops.iter().filter_map(|&op| Some((module[op].symbol()?, op))).collect();
-    let has_body = |&&op: &&OpId| module.blocks_of(op).next().is_some() && module[op].operands.is_empty();
-    let pieces = ops.iter().filter(has_body).filter_map(|&op| with_symbols(module, op, &table, MAX_SEED_OPS));
+    let has_body =
+        |&&op: &&OpId| module.blocks_of(op).next().is_some() && module[op].operands.is_empty();
+    let pieces = ops
+        .iter()
+        .filter(has_body)
+        .filter_map(|&op| with_symbols(module, op, &table, MAX_SEED_OPS));
     pieces.map(|piece| piece.into_iter().sorted().collect()).collect()
 }

@@ -65,7 +65,9 @@ fn derive(install: &Install, catalog: &Catalog, definitions: Definitions) -> Res
     let (version, total) = (&install.version, definitions.op_count());
     show_progress(&match total {
         0 => format!("MLIR {version} has no llvm-tblgen or no .td files: fewer ops will be fuzzed"),
-        _ => format!("Finding examples of the {total} ops of MLIR {version} (once for each install)"),
+        _ => {
+            format!("Finding examples of the {total} ops of MLIR {version} (once for each install)")
+        }
     });
     let mut runner = Subject::Install(install.clone()).runner()?;
     let mut verify = |program: &str| super::verify(&mut runner, program);
@@ -103,15 +105,18 @@ fn definitions(install: &Install) -> Result<Definitions> {
 /// The `.td` files of dialects that no other includes. Between them they reach every op.
 fn definition_files(include_dirs: &[PathBuf]) -> Vec<PathBuf> {
     let folders = include_dirs.iter().map(|folder| folder.join("mlir/Dialect"));
-    let entries = folders.flat_map(|folder| WalkDir::new(folder).follow_links(true).sort_by_file_name());
+    let entries =
+        folders.flat_map(|folder| WalkDir::new(folder).follow_links(true).sort_by_file_name());
     let paths = entries.flatten().map(walkdir::DirEntry::into_path);
     let paths = paths.filter(|path| path.extension().is_some_and(|it| it == "td"));
     let paths = paths.filter(|path| !path.ends_with("Passes.td"));
-    let files = paths.filter_map(|path| Some((fs::read_to_string(&path).ok()?, path))).collect_vec();
+    let files =
+        paths.filter_map(|path| Some((fs::read_to_string(&path).ok()?, path))).collect_vec();
     let lines = files.iter().flat_map(|(text, _)| text.lines());
     let included = lines.filter_map(|line| line.strip_prefix("include \"")?.split('"').next());
     let included: FxHashSet<_> = included.map(Path::new).collect();
-    let outermost = files.iter().filter(|(_, path)| !included.iter().any(|name| path.ends_with(name)));
+    let outermost =
+        files.iter().filter(|(_, path)| !included.iter().any(|name| path.ends_with(name)));
     let builtin = include_dirs.iter().map(|folder| folder.join("mlir/IR/BuiltinOps.td"));
     outermost.map(|(_, path)| path.clone()).chain(builtin).collect()
 }

@@ -76,7 +76,8 @@ impl<'e> Editor<'e, '_> {
         }
         let dialect = wanted.and_then(|name| name.split('.').next());
         let families = &store.families;
-        let family = families.iter().find(|f| Some(f.name.as_str()) == dialect && !f.entries.is_empty());
+        let family =
+            families.iter().find(|f| Some(f.name.as_str()) == dialect && !f.entries.is_empty());
         let family = family.or_else(|| {
             // A dialect of a handful of ops is soon exhausted.
             let weight = |f: &super::vocabulary::Family| f.weight * f.entries.len().min(16);
@@ -103,7 +104,8 @@ impl<'e> Editor<'e, '_> {
         let mut drawn = None;
         for _ in 0..if self.chance(50) { DRAWS } else { 1 } {
             let examples = &next(self)?.examples;
-            let (before, after) = examples.split_at(self.rng.random_range(0..examples.len().max(1)));
+            let (before, after) =
+                examples.split_at(self.rng.random_range(0..examples.len().max(1)));
             let fitting = after.iter().chain(before).find(takes_it);
             drawn = fitting.or(after.first());
             if fitting.is_some() {

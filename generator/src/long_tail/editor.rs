@@ -64,7 +64,8 @@ impl<'a> Editor<'_, 'a> {
     /// Whether nothing refers to a symbol, so that its signature may change.
     pub fn is_unreferenced(&self, symbol: OpId) -> bool {
         let Some(name) = self.module[symbol].symbol() else { return true };
-        let attrs = self.module.live_ops().into_iter().flat_map(|op| example::attributes(self.module, op));
+        let attrs =
+            self.module.live_ops().into_iter().flat_map(|op| example::attributes(self.module, op));
         !attrs.into_iter().any(|attr| attr.value.contains('@') && attr.value.contains(name))
     }
 
@@ -89,7 +90,12 @@ impl<'a> Editor<'_, 'a> {
         }
         visible.truncate(MAX_VISIBLE);
         visible.reverse();
-        Some(Site { block, index, visible, function: function.filter(|&f| self.is_unreferenced(f)) })
+        Some(Site {
+            block,
+            index,
+            visible,
+            function: function.filter(|&f| self.is_unreferenced(f)),
+        })
     }
 
     pub fn put(&mut self, site: &mut Site, op: OpId) {
@@ -120,13 +126,23 @@ impl<'a> Editor<'_, 'a> {
         let shaped = Shaped::parse(ty);
         let element = shaped.as_ref().map_or(ty, |shaped| shaped.element);
         let is_signless = !element.starts_with("si") && !element.starts_with("ui");
-        let is_static = shaped.as_ref().is_some_and(|s| s.fixed_shape().is_some() && s.extra.is_empty());
+        let is_static =
+            shaped.as_ref().is_some_and(|s| s.fixed_shape().is_some() && s.extra.is_empty());
         let name = match dialect {
-            _ if is_static && ty.starts_with("memref") => pick(&mut self.rng, &["memref.alloc", "memref.alloca"]),
+            _ if is_static && ty.starts_with("memref") => {
+                pick(&mut self.rng, &["memref.alloc", "memref.alloca"])
+            }
             _ if is_static && ty.starts_with("tensor") && self.chance(15) => "tensor.empty",
             "tosa" if ty.starts_with("tensor") && is_signless && element != "index" => "tosa.const",
-            "spirv" if matches!(element, "i1" | "i32" | "si32" | "ui32" | "f32") && shaped.is_none() => "spirv.Constant",
-            "llvm" | "nvvm" | "rocdl" if shaped.is_none() && is_signless && ty != "index" => "llvm.mlir.constant",
+            "spirv"
+                if matches!(element, "i1" | "i32" | "si32" | "ui32" | "f32")
+                    && shaped.is_none() =>
+            {
+                "spirv.Constant"
+            }
+            "llvm" | "nvvm" | "rocdl" if shaped.is_none() && is_signless && ty != "index" => {
+                "llvm.mlir.constant"
+            }
             _ if is_signless => "arith.constant",
             _ => return None,
         };
@@ -144,7 +160,13 @@ impl<'a> Editor<'_, 'a> {
     }
 
     /// A new value for an op of `dialect`: from `source` if that can give one, or from the next.
-    pub fn fresh_value(&mut self, site: &mut Site, ty: &'a str, dialect: &str, source: Source) -> ValueId {
+    pub fn fresh_value(
+        &mut self,
+        site: &mut Site,
+        ty: &'a str,
+        dialect: &str,
+        source: Source,
+    ) -> ValueId {
         let constant = (source == Source::Constant).then(|| self.constant(ty, dialect)).flatten();
         if constant.is_none()
             && source != Source::Poison
@@ -156,7 +178,8 @@ impl<'a> Editor<'_, 'a> {
             site.visible.insert(0, argument);
             return argument;
         }
-        let constant = constant.or_else(|| (source == Source::Argument).then(|| self.constant(ty, dialect))?);
+        let constant = constant
+            .or_else(|| (source == Source::Argument).then(|| self.constant(ty, dialect))?);
         let op = constant.unwrap_or_else(|| self.module.create_op("ub.poison", &[], &[ty]));
         self.put(site, op);
         self.module[op].results[0]
@@ -164,7 +187,8 @@ impl<'a> Editor<'_, 'a> {
 
     /// A value of `ty`: mostly the latest that there is, so that ops form chains.
     pub fn value(&mut self, site: &mut Site, ty: &'a str, dialect: &str) -> ValueId {
-        let fitting: Vec<_> = site.visible.iter().copied().filter(|&v| self.module[v].ty == ty).collect();
+        let fitting: Vec<_> =
+            site.visible.iter().copied().filter(|&v| self.module[v].ty == ty).collect();
         let is_result = |value: &&ValueId| self.module.defining_op(**value).is_some();
         let latest = fitting.last().filter(is_result).copied();
         let reused = match self.rng.random_range(0..10) {
@@ -183,7 +207,12 @@ impl<'a> Editor<'_, 'a> {
     }
 
     /// Copies an example to `site`, and its symbols to the table around. Gives the op's copy.
-    pub fn place(&mut self, site: &mut Site, instance: &Instance<'a>, signature: u64) -> Option<OpId> {
+    pub fn place(
+        &mut self,
+        site: &mut Site,
+        instance: &Instance<'a>,
+        signature: u64,
+    ) -> Option<OpId> {
         let source = &instance.module;
         let owner = self.module.owner(site.block);
         let table = std::iter::once(owner)
@@ -193,8 +222,11 @@ impl<'a> Editor<'_, 'a> {
         let mut missing = Vec::new();
         for &symbol in &instance.symbols {
             let (wanted, name) = (&source[symbol], source[symbol].symbol());
-            match self.module[table_block].ops.iter().find(|&&op| self.module[op].symbol() == name) {
-                Some(&op) if symbol != instance.op && self.module[op].properties == wanted.properties => {}
+            match self.module[table_block].ops.iter().find(|&&op| self.module[op].symbol() == name)
+            {
+                Some(&op)
+                    if symbol != instance.op && self.module[op].properties == wanted.properties => {
+                }
                 Some(_) => return None,
                 None => missing.push(symbol),
             }
@@ -221,7 +253,9 @@ impl<'a> Editor<'_, 'a> {
         }
         let root = self.module.root;
         for &attr in &source[source.root].attributes {
-            if self.module[root].attr(attr.name).is_none() && words::symbols(attr.value).next().is_none() {
+            if self.module[root].attr(attr.name).is_none()
+                && words::symbols(attr.value).next().is_none()
+            {
                 self.module[root].attributes.push(attr);
             }
         }

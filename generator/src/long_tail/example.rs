@@ -76,7 +76,8 @@ pub(super) fn signature(module: &Module, op: OpId) -> u64 {
     let outline = |state: u64, value: &ValueId| {
         let ty = module[*value].ty.bytes();
         let shape_end = module[*value].ty.rfind('x').unwrap_or(0);
-        let kept = ty.enumerate().filter(|(at, byte)| *at > shape_end || !matches!(byte, b'2'..=b'9'));
+        let kept =
+            ty.enumerate().filter(|(at, byte)| *at > shape_end || !matches!(byte, b'2'..=b'9'));
         let producer = module.defining_op(*value).map(|producer| module[producer].name);
         kept.fold(hash((state, producer)), |state, (_, byte)| hash((state, byte)))
     };
@@ -141,7 +142,9 @@ impl Example {
         let mut symbols = Vec::new();
         for &op in &slice.ops {
             let needed = with_symbols(source, op, table, MAX_OPS)?;
-            symbols.extend(needed.into_iter().skip(1).filter(|s| !symbols.contains(s)).collect::<List<_>>());
+            symbols.extend(
+                needed.into_iter().skip(1).filter(|s| !symbols.contains(s)).collect::<List<_>>(),
+            );
         }
         if is_symbol {
             symbols.append(&mut slice.ops);
@@ -174,11 +177,13 @@ impl Example {
         text.shrink_to_fit();
         let has_alias = source.aliases.iter().any(|alias| text.contains(alias.name));
         let op = &source[op];
-        (text.len() <= MAX_TEXT && !has_alias && !text.contains("dense_resource<")).then(|| Example {
-            text,
-            signature,
-            inputs: slice.inputs.iter().map(|&input| hash(source[input].ty)).collect(),
-            arity: [op.operands.len(), op.results.len(), op.regions.len()],
+        (text.len() <= MAX_TEXT && !has_alias && !text.contains("dense_resource<")).then(|| {
+            Example {
+                text,
+                signature,
+                inputs: slice.inputs.iter().map(|&input| hash(source[input].ty)).collect(),
+                arity: [op.operands.len(), op.results.len(), op.regions.len()],
+            }
         })
     }
 

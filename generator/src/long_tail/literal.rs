@@ -28,7 +28,9 @@ fn number(ty: &str, rng: &mut impl Rng) -> Option<String> {
         }
         // This format has neither zero nor a sign.
         Type::Float("f8E8M0FNU") => pick(rng, &["1.0", "2.0"]).into(),
-        Type::Float(_) => pick(rng, &["0.0", "0.0", "-0.0", "1.0", "1.0", "-1.0", "0.5", "2.0", "3.0"]).into(),
+        Type::Float(_) => {
+            pick(rng, &["0.0", "0.0", "-0.0", "1.0", "1.0", "-1.0", "0.5", "2.0", "3.0"]).into()
+        }
         _ => {
             let part = ir::text::inside(ty, "complex<")?;
             format!("({}, {})", number(part, rng)?, number(part, rng)?)
@@ -49,7 +51,9 @@ pub(super) fn literal(ty: &str, rng: &mut impl Rng) -> Option<String> {
         return Some(if ty == "i1" { digits } else { format!("{digits} : {ty}") });
     };
     let shape = shaped.fixed_shape();
-    if shaped.container == Container::MemRef || shape.is_none() && shaped.container != Container::Vector {
+    if shaped.container == Container::MemRef
+        || shape.is_none() && shaped.container != Container::Vector
+    {
         return None;
     }
     let is_short = |shape: &Vec<u64>| {

@@ -75,7 +75,8 @@ impl Vocabulary {
 
     /// Makes [`program`](Self::program) favour the dialects that these passes are named after.
     pub fn weigh_by_passes<'n>(&mut self, passes: impl IntoIterator<Item = &'n str>) {
-        let words = |pass: &str| pass.split('-').take_while(|&w| w != "to").map(Into::into).collect();
+        let words =
+            |pass: &str| pass.split('-').take_while(|&w| w != "to").map(Into::into).collect();
         self.store.pass_words = passes.into_iter().map(words).collect();
         for family in &mut self.store.families {
             family.weight = weight(&family.name, &self.store.pass_words);
@@ -193,11 +194,14 @@ impl Store {
             let Some(place) = self.entries[index].place_for(signature) else { continue };
             self.entries[index].note_attributes(module, op);
             let mut around = std::iter::once(op).chain(module.ancestors(op));
-            let unit = around.find(|&op| sizes[op.index()] > example::MAX_OPS || self.is_unit(module, op));
+            let unit =
+                around.find(|&op| sizes[op.index()] > example::MAX_OPS || self.is_unit(module, op));
             let Some(unit) = unit.filter(|unit| sizes[unit.index()] <= example::MAX_OPS) else {
                 continue;
             };
-            let table = module.ancestors(unit).find(|&op| self.definitions.is_symbol_table(module[op].name));
+            let table = module
+                .ancestors(unit)
+                .find(|&op| self.definitions.is_symbol_table(module[op].name));
             let Some(table) = table else { continue };
             let table = tables.entry(table).or_insert_with(|| symbols_in(module, table));
             if let Some(example) = Example::cut(module, unit, table, &self.definitions, signature) {
@@ -256,7 +260,8 @@ impl Entry {
 
     fn note_attributes(&mut self, module: &Module, op: OpId) {
         for (position, attr) in example::attributes(module, op).enumerate() {
-            let is_known = self.attributes.iter().any(|(n, v, _)| n == attr.name && v == attr.value);
+            let is_known =
+                self.attributes.iter().any(|(n, v, _)| n == attr.name && v == attr.value);
             if is_known || attr.value.len() > MAX_ATTRIBUTE_TEXT || is_structural(attr) {
                 continue;
             }

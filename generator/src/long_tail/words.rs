@@ -15,7 +15,10 @@ fn words(text: &str) -> impl Iterator<Item = (u8, Range<usize>)> {
             in_string ^= byte == b'"';
             if !in_string && is_identifier_byte(byte) {
                 at += bytes[at..].iter().take_while(|&&byte| is_identifier_byte(byte)).count();
-                return Some((start.checked_sub(1).map_or(b' ', |before| bytes[before]), start..at));
+                return Some((
+                    start.checked_sub(1).map_or(b' ', |before| bytes[before]),
+                    start..at,
+                ));
             }
         }
         None
@@ -39,7 +42,8 @@ pub(super) fn scalars(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Where `text` has a decimal integer that stands by itself, with its sign.
 pub(super) fn integers(text: &str) -> impl Iterator<Item = Range<usize>> {
     words(text).filter_map(|(before, word)| {
-        let is_exponent = matches!(before, b'+' | b'-') && text[..word.start - 1].ends_with(['e', 'E']);
+        let is_exponent =
+            matches!(before, b'+' | b'-') && text[..word.start - 1].ends_with(['e', 'E']);
         let is_integer = text[word.clone()].bytes().all(|byte| byte.is_ascii_digit());
         (is_integer && !is_exponent).then(|| word.start - usize::from(before == b'-')..word.end)
     })

@@ -23,7 +23,7 @@ use ir::Case;
 use passes::{Effort, Failure, Kind, Runner};
 
 use gate::Gate;
-pub use untested::{shrink_once, smaller_candidates};
+pub use untested::smaller_candidates;
 pub use witness::reduce_for_stock;
 
 /// A case with the failure that it shows.
@@ -88,7 +88,9 @@ fn reduce_on<'r>(
         if !gate.restart(&result.case, effort)? {
             continue;
         }
-        search::run(&mut gate)?;
+        // Ctrl-C may also have ended a process under test, which must not cost the best case.
+        search::run(&mut gate)
+            .or_else(|e| if control.is_interrupted() { Ok(()) } else { Err(e) })?;
         let (confirmed, is_best) = finish::confirm(&mut gate)?;
         result = confirmed.unwrap_or(result);
         // Otherwise cheap runs led astray, and dearer ones go on from what was confirmed.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ir::Case;
-use mlir_fuzz_minimizer::reduce::{shrink_once, smaller_candidates};
+use mlir_fuzz_minimizer::reduce::smaller_candidates;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::rngs::SmallRng;
@@ -140,16 +140,15 @@ proptest! {
     }
 
     #[test]
-    fn shrinking_without_a_runner_keeps_the_use_def_rules_and_ends(seed: u64) {
-        let mut current = case(generic(&mut *mlir("22"), &random_program(seed)).unwrap());
-        while let Some(smaller) = shrink_once(&current, seed ^ current.program.len() as u64) {
-            prop_assert!(smaller.to_string().len() < current.to_string().len());
+    fn every_step_keeps_the_use_def_rules(seed: u64) {
+        let start = case(generic(&mut *mlir("22"), &random_program(seed)).unwrap());
+        let candidates = smaller_candidates(&start);
+        prop_assert!(!candidates.is_empty());
+        for smaller in candidates {
             let arena = ir::Bump::new();
             let module = ir::parse(&arena, &smaller.program).unwrap();
-            prop_assert!(ir::check::check(&module, module.root).is_empty());
-            current = smaller;
+            prop_assert!(ir::check::check(&module, module.root).is_empty(), "{smaller}");
         }
-        prop_assert_eq!(op_names(&current.program), ["builtin.module"]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use ir::Case;
 
 use super::process::Process;
-use super::protocol::{self, Answer, Freed, Stack, Stop, Verdict};
+use super::protocol::{self, Answer, Freed, Stack, StepActivity, Stop, Verdict};
 use crate::{Failure, Frame, Kind, Outcome, Request, symbols};
 
 /// The freed memory that a verdict is about.
@@ -23,12 +23,15 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    pub fn outcome(&self, answer: Answer, changed: &[bool]) -> Outcome {
+    pub fn outcome(&self, answer: Answer, steps: &[StepActivity]) -> Outcome {
         let freed = freed(&answer.verdict).cloned();
         let step = answer.step.unwrap_or(0);
         let mut failure = match answer.verdict {
             Verdict::Passed { output } => {
-                return Outcome::Passed { changed: changed.into(), output };
+                return Outcome::Passed {
+                    changed: steps.iter().map(|step| step.changed).collect(),
+                    output,
+                };
             }
             Verdict::Declined { diagnostics } => return Outcome::Declined { step, diagnostics },
             Verdict::InvalidProgram(errors) => return Outcome::InvalidProgram(errors),

@@ -22,7 +22,7 @@ use crate::elf::Elf;
 use crate::{Install, Outcome, Request, Runner, symbols};
 use process::Process;
 pub use process::set_program;
-pub use protocol::Activity;
+pub use protocol::{Activity, StepActivity};
 use protocol::{Answer, Job};
 
 /// Builds what workers for this install need, unless it is cached. Gives the folder that holds it.
@@ -64,8 +64,8 @@ impl Worker {
     }
 
     /// What the last run did.
-    pub fn activity(&self) -> &Activity {
-        &self.activity
+    pub fn take_activity(&mut self) -> Activity {
+        std::mem::take(&mut self.activity)
     }
 
     /// A worker that was killed from outside says nothing about the case, so it gets more tries.
@@ -104,7 +104,7 @@ impl Runner for Worker {
             }
         }
         let scene = evidence::Scene { case, request, process: &self.process };
-        let mut outcome = scene.outcome(answer, &self.activity.changed);
+        let mut outcome = scene.outcome(answer, &self.activity.steps);
         if let Outcome::Failed(failure) = &mut outcome {
             failure.restored_assertion =
                 failure.kind == crate::Kind::Assertion && !self.has_assertions;

@@ -101,14 +101,27 @@ pub enum Verdict {
     Stopped { stop: Stop, stack: Stack, freed: Option<Freed> },
 }
 
+/// What one pass did.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StepActivity {
+    /// Whether it changed the IR.
+    pub changed: bool,
+    /// How long it took, with its checks.
+    pub time: Duration,
+    /// How many blocks of code it was the first to reach.
+    pub blocks: usize,
+    /// How many of its rewrites were new.
+    pub rewrites: usize,
+}
+
 /// What a run did, beyond its verdict. "New" means new to this worker.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
-    /// For each step that ran to its end, whether it changed the IR.
-    pub changed: Vec<bool>,
+    /// The steps that were started. Empty if the process died.
+    pub steps: Vec<StepActivity>,
     /// Stable hashes of new rewrites: a pass, an op that it made, changed or erased, and where.
     pub rewrites: Vec<u32>,
-    /// Steps, with the names of ops that their pass changed or erased for the first time.
+    /// Steps, with the names of ops that their pass erased for the first time.
     pub acted_on: Vec<(usize, String)>,
     /// Whether a pass made, for the first time, an op of a dialect that its input lacked.
     pub brought_dialect: bool,

@@ -20,15 +20,24 @@ pub(in crate::long_tail) enum Predicate {
     Named(String),
     /// The type is one, unknown which, of those that start with this text.
     Among(String),
-    Integer { prefix: Option<String>, width: Option<u32> },
+    Integer {
+        prefix: Option<String>,
+        width: Option<u32>,
+    },
     Float,
     Ranked,
     Static,
     Scalable,
     /// The tensor has an encoding.
     Encoded,
-    Rank { min: u64, max: u64 },
-    Count { min: u64, max: u64 },
+    Rank {
+        min: u64,
+        max: u64,
+    },
+    Count {
+        min: u64,
+        max: u64,
+    },
     Shape(Vec<u64>),
 }
 

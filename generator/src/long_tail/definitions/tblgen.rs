@@ -123,8 +123,8 @@ impl<'j> Reader<'j, '_> {
             if argument.is("TypeConstraint") {
                 op.operands.push(self.slot(argument, name));
             } else {
-                let optional = argument.fields["isOptional"] == 1
-                    || !argument.text("defaultValue").is_empty();
+                let optional =
+                    argument.fields["isOptional"] == 1 || !argument.text("defaultValue").is_empty();
                 let kind = self.attribute_kind(argument);
                 op.attributes.push(AttributeDefinition { name: name.into(), kind, optional });
             }
@@ -184,7 +184,8 @@ impl<'j> Reader<'j, '_> {
             return Predicate::Unknown;
         }
         let mut types = self.root.instances("TypeDef");
-        let ty = types.find(|t| t.text("cppClassName") == class && in_namespace(t.record("dialect")));
+        let ty =
+            types.find(|t| t.text("cppClassName") == class && in_namespace(t.record("dialect")));
         let dialect = || self.root.instances("Dialect").find(|&dialect| in_namespace(dialect));
         (ty.and_then(|ty| ty.mnemonic('!')).map(Predicate::Named))
             .or_else(|| Some(Predicate::Among(format!("!{}.", dialect()?.text("name")))))
@@ -230,7 +231,8 @@ impl<'j> Reader<'j, '_> {
             let names = items(&record.fields["values"]).iter().filter_map(Value::as_str);
             op.same_types.push(names.map(str::to_owned).collect());
         }
-        let (name, arguments) = record.text("trait").split_once('<').unwrap_or((record.text("trait"), ""));
+        let (name, arguments) =
+            record.text("trait").split_once('<').unwrap_or((record.text("trait"), ""));
         let ops = || {
             let classes = arguments.split('>').next().unwrap_or_default().split(',');
             classes.map(|class| self.op_of_class(owner, class))

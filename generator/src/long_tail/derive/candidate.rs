@@ -79,7 +79,8 @@ impl<'d> Guesser<'_, 'd, '_> {
         }
         for attribute in &self.op.attributes {
             let is_wanted = !attribute.optional || self.rng.random_ratio(boldness, 100);
-            let value = is_wanted.then(|| self.attribute(&candidate, &attribute.name, &attribute.kind));
+            let value =
+                is_wanted.then(|| self.attribute(&candidate, &attribute.name, &attribute.kind));
             candidate.attributes.push(value.flatten());
         }
         Some(candidate)
@@ -87,8 +88,11 @@ impl<'d> Guesser<'_, 'd, '_> {
 
     /// Draws one part again, preferably one that the verifier's `complaint` names.
     pub fn vary(&mut self, candidate: &mut Candidate<'d>, complaint: &str) {
-        let names = self.slots().map(|slot| &slot.name).chain(self.op.attributes.iter().map(|a| &a.name));
-        let named = names.positions(|name| name.len() > 2 && complaint.contains(name.as_str())).collect_vec();
+        let names =
+            self.slots().map(|slot| &slot.name).chain(self.op.attributes.iter().map(|a| &a.name));
+        let named = names
+            .positions(|name| name.len() > 2 && complaint.contains(name.as_str()))
+            .collect_vec();
         let parts = candidate.slots.len() + candidate.attributes.len() + 2 * self.op.regions.min(1);
         let part = match named.choose(self.rng) {
             Some(&part) if self.rng.random() => part,
@@ -103,7 +107,8 @@ impl<'d> Guesser<'_, 'd, '_> {
             self.fill(candidate, part, count);
         } else if let Some(attribute) = self.op.attributes.get(part - candidate.slots.len()) {
             let is_wanted = !attribute.optional || self.rng.random_ratio(3, 4);
-            let value = is_wanted.then(|| self.attribute(candidate, &attribute.name, &attribute.kind));
+            let value =
+                is_wanted.then(|| self.attribute(candidate, &attribute.name, &attribute.kind));
             candidate.attributes[part - candidate.slots.len()] = value.flatten();
         } else {
             candidate.body = self.body();
@@ -134,13 +139,21 @@ impl<'d> Guesser<'_, 'd, '_> {
         let terminator = terminator.or_else(|| self.terminators.choose(self.rng).copied());
         Body {
             is_empty: self.rng.random_ratio(1, 10),
-            arguments: pick(self.rng, &[None, None, None, Index, Operands, Results, OperandElements]),
+            arguments: pick(
+                self.rng,
+                &[None, None, None, Index, Operands, Results, OperandElements],
+            ),
             terminator: terminator.filter(|_| !self.op.has(Trait::NoTerminator)),
             yielded: pick(self.rng, &[None, None, Results, Results, ResultElements, Operands]),
         }
     }
 
-    fn attribute(&mut self, candidate: &Candidate, name: &str, kind: &AttributeKind) -> Option<String> {
+    fn attribute(
+        &mut self,
+        candidate: &Candidate,
+        name: &str,
+        kind: &AttributeKind,
+    ) -> Option<String> {
         let types = candidate.slots.iter().flatten().map(|&ty| &self.pool.types[ty]).collect_vec();
         let ty = if self.rng.random() { types.last() } else { types.choose(self.rng) };
         let dims = ty.and_then(|ty| ty.shaped()?.shape.as_ref());
@@ -159,7 +172,8 @@ impl<'d> Guesser<'_, 'd, '_> {
         {
             return Some(value.clone());
         }
-        let (start, step) = pick(self.rng, &[(0, 0), (0, 1), (0, 1), (1, 0), (1, 0), (4, 0), (1, 1)]);
+        let (start, step) =
+            pick(self.rng, &[(0, 0), (0, 1), (0, 1), (1, 0), (1, 0), (4, 0), (1, 1)]);
         let numbers = (0..length).map(|index| start + step * index);
         Some(match kind {
             AttributeKind::Unit => "unit".into(),
@@ -176,16 +190,29 @@ impl<'d> Guesser<'_, 'd, '_> {
                 let dims = (0..length).map(|dim| format!("d{dim}")).join(", ");
                 format!("affine_map<({dims}) -> ({dims})>")
             }
-            AttributeKind::DenseArray(ty) if ty == "i1" => text::format_array(ty, numbers.map(|n| n == 1)),
+            AttributeKind::DenseArray(ty) if ty == "i1" => {
+                text::format_array(ty, numbers.map(|n| n == 1))
+            }
             // Sizes of groups of operands: here, of none.
-            AttributeKind::DenseArray(ty) if name.ends_with("sizes") && ty == "i32" => format!("array<{ty}>"),
+            AttributeKind::DenseArray(ty) if name.ends_with("sizes") && ty == "i32" => {
+                format!("array<{ty}>")
+            }
             AttributeKind::DenseArray(ty) => text::format_array(ty, numbers),
             AttributeKind::Array(item) => match &**item {
-                AttributeKind::Integer(ty) => format!("[{}]", numbers.map(|n| format!("{n} : {ty}")).join(", ")),
-                item => format!("[{}]", numbers.filter_map(|_| self.attribute(candidate, "", item)).join(", ")),
+                AttributeKind::Integer(ty) => {
+                    format!("[{}]", numbers.map(|n| format!("{n} : {ty}")).join(", "))
+                }
+                item => format!(
+                    "[{}]",
+                    numbers.filter_map(|_| self.attribute(candidate, "", item)).join(", ")
+                ),
             },
-            AttributeKind::Enum(index) => self.store.definitions.enums[*index].choose(self.rng)?.clone(),
-            AttributeKind::Dialect(prefix) => format!("{prefix}{}", pick(self.rng, &["", "<>", "<0>"])),
+            AttributeKind::Enum(index) => {
+                self.store.definitions.enums[*index].choose(self.rng)?.clone()
+            }
+            AttributeKind::Dialect(prefix) => {
+                format!("{prefix}{}", pick(self.rng, &["", "<>", "<0>"]))
+            }
             AttributeKind::Elements | AttributeKind::Unknown => literal(ty, self.rng)?,
         })
     }
@@ -193,10 +220,12 @@ impl<'d> Guesser<'_, 'd, '_> {
     /// Learns from a complaint that an operand or result breaks its constraint.
     pub fn note(&mut self, candidate: &Candidate, complaint: &str) -> Option<()> {
         let (slot, rest) = complaint.split_once("' op ")?.1.split_once(" #")?;
-        let number: usize = rest.split_once(" must be ").filter(|_| rest.contains("but got"))?.0.parse().ok()?;
+        let number: usize =
+            rest.split_once(" must be ").filter(|_| rest.contains("but got"))?.0.parse().ok()?;
         let skipped = if slot == "result" { self.op.operands.len() } else { 0 };
         let slots = self.slots().zip(&candidate.slots).skip(skipped);
-        let (slot, &ty) = slots.flat_map(|(slot, types)| types.iter().map(move |ty| (slot, ty))).nth(number)?;
+        let (slot, &ty) =
+            slots.flat_map(|(slot, types)| types.iter().map(move |ty| (slot, ty))).nth(number)?;
         self.pool.rule_out(slot.constraint, self.pool.types[ty].text);
         Some(())
     }
@@ -226,13 +255,21 @@ impl<'d> Guesser<'_, 'd, '_> {
     }
 
     /// Copies an example of `parent` into the function. Gives that op's first block.
-    fn enclosure<'a>(&mut self, module: &mut Module<'a>, parent: &str, entry: ir::BlockId) -> Option<ir::BlockId> {
-        let instance = self.store.entry(parent)?.examples.choose(self.rng)?.parse(module.arena())?;
+    fn enclosure<'a>(
+        &mut self,
+        module: &mut Module<'a>,
+        parent: &str,
+        entry: ir::BlockId,
+    ) -> Option<ir::BlockId> {
+        let instance =
+            self.store.entry(parent)?.examples.choose(self.rng)?.parse(module.arena())?;
         let (source, mut mapping) = (&instance.module, ir::Mapping::default());
         for &input in &source[instance.block].arguments {
             mapping.values.insert(input, module.add_argument(entry, source[input].ty));
         }
-        for (ops, block) in [(&instance.symbols, module.body()), (&source[instance.block].ops, entry)] {
+        for (ops, block) in
+            [(&instance.symbols, module.body()), (&source[instance.block].ops, entry)]
+        {
             for (index, &op) in ops.iter().enumerate() {
                 let copy = module.import(source, op, &mut mapping);
                 module.insert(block, index, copy);
@@ -243,11 +280,18 @@ impl<'d> Guesser<'_, 'd, '_> {
     }
 
     /// The op, detached. Its operands are new arguments of `entry`.
-    fn build<'a>(&self, module: &mut Module<'a>, candidate: &Candidate, entry: ir::BlockId) -> OpId {
+    fn build<'a>(
+        &self,
+        module: &mut Module<'a>,
+        candidate: &Candidate,
+        entry: ir::BlockId,
+    ) -> OpId {
         let arena = module.arena();
         let own = |text: &str| -> &'a str { arena.alloc_str(text) };
         let (operands, results) = candidate.slots.split_at(self.op.operands.len());
-        let views = |slots: &[Vec<usize>]| slots.iter().flatten().map(|&ty| &self.pool.types[ty]).collect_vec();
+        let views = |slots: &[Vec<usize>]| {
+            slots.iter().flatten().map(|&ty| &self.pool.types[ty]).collect_vec()
+        };
         let types = |list| match list {
             Types::None => Vec::new(),
             Types::Index => vec!["index"],
@@ -256,7 +300,10 @@ impl<'d> Guesser<'_, 'd, '_> {
             Types::OperandElements => views(operands).iter().map(|ty| own(ty.element)).collect(),
             Types::ResultElements => views(results).iter().map(|ty| own(ty.element)).collect(),
         };
-        let values = types(Types::Operands).into_iter().map(|ty| module.add_argument(entry, ty)).collect_vec();
+        let values = types(Types::Operands)
+            .into_iter()
+            .map(|ty| module.add_argument(entry, ty))
+            .collect_vec();
         let op = module.create_op(own(self.name), &values, &types(Types::Results));
         for (attribute, value) in self.op.attributes.iter().zip(&candidate.attributes) {
             value.iter().for_each(|value| module[op].set_attr(own(&attribute.name), own(value)));
@@ -296,10 +343,14 @@ impl<'d> Guesser<'_, 'd, '_> {
 const CALLEE: &str = "declared";
 
 fn declare_callee(module: &mut Module, user: OpId) {
-    let [inputs, results] = [&module[user].operands, &module[user].results].map(|v| module.types_of(v).to_vec());
+    let [inputs, results] =
+        [&module[user].operands, &module[user].results].map(|v| module.types_of(v).to_vec());
     let ty = module.text(ir::types::Type::Function { inputs, results });
-    let (callee, name) = (module.create_op("func.func", &[], &[]), module.text(format_args!("\"{CALLEE}\"")));
-    for (key, value) in [("function_type", ty), ("sym_name", name), ("sym_visibility", "\"private\"")] {
+    let (callee, name) =
+        (module.create_op("func.func", &[], &[]), module.text(format_args!("\"{CALLEE}\"")));
+    for (key, value) in
+        [("function_type", ty), ("sym_name", name), ("sym_visibility", "\"private\"")]
+    {
         module[callee].set_attr(key, value);
     }
     module.add_region(callee);

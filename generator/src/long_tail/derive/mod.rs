@@ -69,7 +69,8 @@ impl Vocabulary {
             verify,
         };
         // Terminators come with the ops that they end, and other ops after the parents they need.
-        let ops = definitions.ops.iter().sorted_by_key(|(name, op)| (!op.parents.is_empty(), *name));
+        let ops =
+            definitions.ops.iter().sorted_by_key(|(name, op)| (!op.parents.is_empty(), *name));
         for (name, op) in ops {
             if !op.has(Trait::Terminator) && !op.has(Trait::Branch) {
                 search.op(self, name, op)?;
@@ -135,16 +136,25 @@ impl<'d> Search<'d, '_> {
         ops.map(|(name, _)| name.as_str()).sorted().collect()
     }
 
-    fn op(&mut self, vocabulary: &mut Vocabulary, name: &'d str, op: &'d OpDefinition) -> Result<()> {
+    fn op(
+        &mut self,
+        vocabulary: &mut Vocabulary,
+        name: &'d str,
+        op: &'d OpDefinition,
+    ) -> Result<()> {
         let store = &vocabulary.store;
         let dialect = name.split('.').next().unwrap_or(name);
         let effort = store.weight_of(name).min(MAX_EFFORT);
         let terminators = if op.regions > 0 { self.terminators(name, dialect) } else { Vec::new() };
         let kin = store.entries.iter().filter(|entry| entry.name.starts_with(dialect));
-        let seen = kin.flat_map(|entry| &entry.attributes).filter(|(_, value, _)| !value.starts_with("dense<"));
-        let seen = seen.map(|(name, value, _)| (name.clone(), value.clone())).unique().collect_vec();
+        let seen = kin
+            .flat_map(|entry| &entry.attributes)
+            .filter(|(_, value, _)| !value.starts_with("dense<"));
+        let seen =
+            seen.map(|(name, value, _)| (name.clone(), value.clone())).unique().collect_vec();
         let (pool, rng) = (&mut self.pool, &mut self.rng);
-        let mut guesser = Guesser { name, op, store, pool, terminators: &terminators, seen: &seen, rng };
+        let mut guesser =
+            Guesser { name, op, store, pool, terminators: &terminators, seen: &seen, rng };
 
         let mut leads: Vec<(Candidate, String)> = Vec::new();
         let (mut complaints, mut tried) = (FxHashSet::default(), FxHashSet::default());
@@ -152,7 +162,8 @@ impl<'d> Search<'d, '_> {
         let is_known = store.entry(name).is_some_and(|entry| !entry.examples.is_empty());
         let mut budget = TRIALS * if is_known { 1 } else { effort };
         for attempt in 0..TRIALS * effort * 2 {
-            if found.len() >= INSTANCES * effort || crashes >= MAX_CRASHES || tried.len() >= budget {
+            if found.len() >= INSTANCES * effort || crashes >= MAX_CRASHES || tried.len() >= budget
+            {
                 break;
             }
             // The latest leads have mostly got furthest.
@@ -177,9 +188,14 @@ impl<'d> Search<'d, '_> {
                     budget = budget.min(tried.len() + TRIALS);
                 }
                 // The dialect has definitions, but is not part of this build.
-                Verdict::Invalid(error) if error.contains("unregistered") && error.contains(name) => break,
+                Verdict::Invalid(error)
+                    if error.contains("unregistered") && error.contains(name) =>
+                {
+                    break;
+                }
                 Verdict::Invalid(error) => {
-                    if guesser.note(&candidate, &error).is_none() && complaints.insert(gist(&error)) {
+                    if guesser.note(&candidate, &error).is_none() && complaints.insert(gist(&error))
+                    {
                         leads.push((candidate, error));
                     }
                 }
@@ -197,7 +213,8 @@ impl<'d> Search<'d, '_> {
 /// A complaint without its numbers and types.
 fn gist(error: &str) -> String {
     let line = error.lines().next().unwrap_or(error);
-    let line = words::replace(line, words::shaped_types(line), |_| Some("")).unwrap_or_else(|| line.into());
+    let line = words::replace(line, words::shaped_types(line), |_| Some(""))
+        .unwrap_or_else(|| line.into());
     let line = words::replace(&line, words::scalars(&line), |_| Some("")).unwrap_or(line);
     line.replace(|c: char| !c.is_alphabetic(), "")
 }

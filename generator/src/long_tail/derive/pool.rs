@@ -14,13 +14,22 @@ use crate::long_tail::definitions::{Predicate, TypeView};
 
 /// With how often each is drawn.
 const ELEMENTS: [(&str, u32); 10] = [
-    ("f32", 8), ("i32", 8), ("index", 3), ("i1", 2), ("i64", 2), ("i8", 2), ("f16", 2), ("i16", 1),
-    ("bf16", 1), ("f64", 1),
+    ("f32", 8),
+    ("i32", 8),
+    ("index", 3),
+    ("i1", 2),
+    ("i64", 2),
+    ("i8", 2),
+    ("f16", 2),
+    ("i16", 1),
+    ("bf16", 1),
+    ("f64", 1),
 ];
-const SHAPES: [&str; 11] = ["", "1x", "4x", "?x", "4x4x", "2x4x", "1x4x", "?x?x", "4x4x4x", "1x4x4x4x", "*x"];
+const SHAPES: [&str; 11] =
+    ["", "1x", "4x", "?x", "4x4x", "2x4x", "1x4x", "?x?x", "4x4x4x", "1x4x4x4x", "*x"];
 const VECTOR_SHAPES: [&str; 16] = [
-    "", "1x", "2x", "3x", "4x", "8x", "16x", "32x", "4x4x", "2x4x", "[2]x", "[4]x", "[8]x", "[16]x",
-    "[4]x[4]x", "[8]x[8]x",
+    "", "1x", "2x", "3x", "4x", "8x", "16x", "32x", "4x4x", "2x4x", "[2]x", "[4]x", "[8]x",
+    "[16]x", "[4]x[4]x", "[8]x[8]x",
 ];
 
 /// Types that every version has.
@@ -28,14 +37,21 @@ pub(super) fn builtin_types() -> Vec<String> {
     let shapes = ["tensor", "memref"].into_iter().cartesian_product(SHAPES);
     let shapes = shapes.chain(VECTOR_SHAPES.map(|shape| ("vector", shape)));
     let shaped = shapes.cartesian_product(ELEMENTS);
-    let shaped = shaped.map(|((container, shape), (element, _))| format!("{container}<{shape}{element}>"));
+    let shaped =
+        shaped.map(|((container, shape), (element, _))| format!("{container}<{shape}{element}>"));
     ELEMENTS.iter().map(|(element, _)| (*element).to_owned()).chain(shaped).collect()
 }
 
 /// Types that some versions have.
 pub(super) fn sample_types() -> impl Iterator<Item = String> {
     let lines = include_str!("types.txt").lines().cartesian_product(["f32", "i32"]);
-    lines.map(|(line, element)| line.replace("T>", &format!("{element}>")).replace("T,", &format!("{element},")).replace("(T) -> T", &format!("({element}) -> {element}"))).dedup()
+    lines
+        .map(|(line, element)| {
+            line.replace("T>", &format!("{element}>"))
+                .replace("T,", &format!("{element},"))
+                .replace("(T) -> T", &format!("({element}) -> {element}"))
+        })
+        .dedup()
 }
 
 /// How a type is to resemble another.
@@ -66,7 +82,13 @@ impl<'t> Pool<'t> {
     }
 
     /// A type for an op of `dialect`. Most ops want their types alike, so it is mostly `like` one.
-    pub fn draw(&mut self, constraint: usize, dialect: &str, like: Option<usize>, rng: &mut impl Rng) -> Option<usize> {
+    pub fn draw(
+        &mut self,
+        constraint: usize,
+        dialect: &str,
+        like: Option<usize>,
+        rng: &mut impl Rng,
+    ) -> Option<usize> {
         let types = &self.types;
         let allowed = self.allowed.entry(constraint).or_insert_with(|| {
             types.iter().positions(|ty| self.constraints[constraint].allows(ty)).collect()

@@ -14,7 +14,8 @@ use crate::long_tail::vocabulary::is_structural;
 use crate::long_tail::words;
 
 /// Small numbers find errors of rank and sign; the rest, overflow. The lowest also means "dynamic".
-const NUMBERS: [i64; 14] = [0, 0, 0, 1, 1, -1, -1, 2, 3, 7, 64, i32::MAX as i64, i64::MAX, i64::MIN];
+const NUMBERS: [i64; 14] =
+    [0, 0, 0, 1, 1, -1, -1, 2, 3, 7, 64, i32::MAX as i64, i64::MAX, i64::MIN];
 
 /// A new value for an attribute, or `None` to drop it, and what verdicts on that are filed under.
 type Change = (Option<String>, &'static str, i64);
@@ -22,7 +23,8 @@ type Change = (Option<String>, &'static str, i64);
 impl<'a> Editor<'_, 'a> {
     pub(super) fn change_attribute(&mut self, ops: &[OpId]) -> Option<()> {
         let op = pick(&mut self.rng, ops);
-        let present = attributes(self.module, op).filter(|&attr| !is_structural(attr)).collect_vec();
+        let present =
+            attributes(self.module, op).filter(|&attr| !is_structural(attr)).collect_vec();
         let (name, is_property, (value, kind, variant)) = match self.rng.random_range(0..10) {
             0..2 => self.borrowed(op)?,
             2..4 => self.defined(op)?,
@@ -56,11 +58,14 @@ impl<'a> Editor<'_, 'a> {
     /// An attribute that the op's definition lists, whether the op has it or not.
     fn defined(&mut self, op: OpId) -> Option<(&'a str, bool, Change)> {
         let definitions = &self.store.definitions;
-        let attribute = definitions.ops.get(self.module[op].name)?.attributes.choose(&mut self.rng)?;
+        let attribute =
+            definitions.ops.get(self.module[op].name)?.attributes.choose(&mut self.rng)?;
         let (value, variant) = match &attribute.kind {
             AttributeKind::Unit => ("unit".into(), 0),
             AttributeKind::Bool => (literal("i1", &mut self.rng)?, 0),
-            AttributeKind::Integer(ty) | AttributeKind::Float(ty) => (literal(ty, &mut self.rng)?, 0),
+            AttributeKind::Integer(ty) | AttributeKind::Float(ty) => {
+                (literal(ty, &mut self.rng)?, 0)
+            }
             AttributeKind::Enum(index) => {
                 let case = self.rng.random_range(0..definitions.enums[*index].len());
                 (definitions.enums[*index][case].clone(), case as i64)
@@ -79,7 +84,8 @@ impl<'a> Editor<'_, 'a> {
             0 if !is_required => Some((None, "drop", 0)),
             1 | 2 if typed.is_none() => reordered(value, rng),
             1..5 if typed.is_some() => Some((Some(literal(typed?.1, rng)?), "literal", 0)),
-            _ => flipped(value, rng).or_else(|| renumbered(value, typed.map_or(value, |(digits, _)| digits), rng)),
+            _ => flipped(value, rng)
+                .or_else(|| renumbered(value, typed.map_or(value, |(digits, _)| digits), rng)),
         }
     }
 }

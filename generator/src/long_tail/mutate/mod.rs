@@ -122,12 +122,16 @@ impl Editor<'_, '_> {
         let others = site.visible.iter().filter(|&&v| v != old && self.module[v].ty == ty);
         let others: Vec<_> = others.copied().collect();
         let other = others.choose(&mut self.rng).filter(|_| self.chance(35));
-        let source = pick(&mut self.rng, &[Source::Constant, Source::Constant, Source::Argument, Source::Poison]);
+        let source = pick(
+            &mut self.rng,
+            &[Source::Constant, Source::Constant, Source::Argument, Source::Poison],
+        );
         let owner = self.module[self.module.owner(site.block)].name;
         let change = ("operand", operand, other.is_none().then_some(source));
         self.dare(&[Choice::new(name, change, (ty, owner)).answering_for(owner)])?;
         let dialect = self.module[op].dialect();
-        let new = other.copied().unwrap_or_else(|| self.fresh_value(&mut site, ty, dialect, source));
+        let new =
+            other.copied().unwrap_or_else(|| self.fresh_value(&mut site, ty, dialect, source));
         self.module[op].operands[operand] = new;
         Some(())
     }

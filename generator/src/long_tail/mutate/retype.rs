@@ -21,40 +21,101 @@ const INTEGERS: &[&str] = &[
     "index", "si8", "si32", "ui8", "ui32", "ui64",
 ];
 const FLOATS: &[&str] = &[
-    "f16", "bf16", "f32", "f64", "f80", "f128", "tf32", "f8E5M2", "f8E4M3FN", "f8E4M3FNUZ",
-    "f8E8M0FNU", "f6E2M3FN", "f4E2M1FN",
+    "f16",
+    "bf16",
+    "f32",
+    "f64",
+    "f80",
+    "f128",
+    "tf32",
+    "f8E5M2",
+    "f8E4M3FN",
+    "f8E4M3FNUZ",
+    "f8E8M0FNU",
+    "f6E2M3FN",
+    "f4E2M1FN",
 ];
 /// Element types on which `getIntOrFloatBitWidth` and its like have no answer.
 const COMPOUNDS: &[&str] = &[
-    "complex<f32>", "complex<f64>", "complex<i32>", "vector<4xf32>", "vector<2x2xi32>",
-    "memref<2xf32>", "!llvm.ptr", "!quant.uniform<i8:f32, 0.5:1>",
+    "complex<f32>",
+    "complex<f64>",
+    "complex<i32>",
+    "vector<4xf32>",
+    "vector<2x2xi32>",
+    "memref<2xf32>",
+    "!llvm.ptr",
+    "!quant.uniform<i8:f32, 0.5:1>",
 ];
-const EXTENTS: &[Dim] =
-    &[Fixed(0), Fixed(0), Fixed(1), Fixed(1), Fixed(2), Fixed(3), Fixed(8), Fixed(17), Dynamic, Dynamic, Dynamic];
+const EXTENTS: &[Dim] = &[
+    Fixed(0),
+    Fixed(0),
+    Fixed(1),
+    Fixed(1),
+    Fixed(2),
+    Fixed(3),
+    Fixed(8),
+    Fixed(17),
+    Dynamic,
+    Dynamic,
+    Dynamic,
+];
 const VECTOR_EXTENTS: &[Dim] =
     &[Fixed(1), Fixed(1), Fixed(2), Fixed(3), Fixed(16), Scalable(1), Scalable(4), Scalable(4)];
 const MEMORY_SPACES: &[&str] = &[
-    "1", "3", "\"other\"", "#gpu.address_space<workgroup>", "#gpu.address_space<private>",
-    "#spirv.storage_class<StorageBuffer>", "#spirv.storage_class<Workgroup>",
+    "1",
+    "3",
+    "\"other\"",
+    "#gpu.address_space<workgroup>",
+    "#gpu.address_space<private>",
+    "#spirv.storage_class<StorageBuffer>",
+    "#spirv.storage_class<Workgroup>",
 ];
 const LIFTS: &[&str] = &[
-    "vector<", "vector<1x", "vector<4x", "vector<2x3x", "vector<[4]x", "vector<2x[4]x", "tensor<",
-    "tensor<4x", "tensor<0x", "tensor<?x", "tensor<2x?x", "tensor<*x",
+    "vector<",
+    "vector<1x",
+    "vector<4x",
+    "vector<2x3x",
+    "vector<[4]x",
+    "vector<2x[4]x",
+    "tensor<",
+    "tensor<4x",
+    "tensor<0x",
+    "tensor<?x",
+    "tensor<2x?x",
+    "tensor<*x",
 ];
 
 /// A rule that maps types to types.
 #[derive(Clone, Debug)]
 enum Rule<'a> {
-    Element { from: &'a str, to: &'a str },
+    Element {
+        from: &'a str,
+        to: &'a str,
+    },
     /// Every extent `from`, in any shape.
-    Extent { from: Dim, to: Dim },
+    Extent {
+        from: Dim,
+        to: Dim,
+    },
     /// Every shape equal to `from`.
-    Shape { from: Option<Vec<Dim>>, to: Option<Vec<Dim>> },
+    Shape {
+        from: Option<Vec<Dim>>,
+        to: Option<Vec<Dim>>,
+    },
     /// The encoding, or the layout and memory space, of the types shaped like `of`.
-    Extra { of: Shaped<'a>, to: String },
-    Container { from: Container, to: Container },
+    Extra {
+        of: Shaped<'a>,
+        to: String,
+    },
+    Container {
+        from: Container,
+        to: Container,
+    },
     /// Scalars become what this text opens. Indices stay unless `indices` is set.
-    Lift { opening: &'a str, indices: bool },
+    Lift {
+        opening: &'a str,
+        indices: bool,
+    },
     /// Tensors and vectors become their elements.
     Lower,
 }
@@ -67,15 +128,19 @@ impl Rule<'_> {
             }
             (_, Type::Function { inputs, results }) => {
                 let new = |ty: &&str| self.apply(ty).unwrap_or_else(|| (*ty).to_owned());
-                let [inputs, results] = [inputs, results].map(|types| types.iter().map(new).collect_vec());
-                let [inputs, results] = [&inputs, &results].map(|t| t.iter().map(String::as_str).collect());
+                let [inputs, results] =
+                    [inputs, results].map(|types| types.iter().map(new).collect_vec());
+                let [inputs, results] =
+                    [&inputs, &results].map(|t| t.iter().map(String::as_str).collect());
                 Some(Type::Function { inputs, results }.to_string()).filter(|new| new != text)
             }
             (Rule::Lift { indices: false, .. }, Type::Index) => None,
             (Rule::Lift { opening, .. }, Type::Index | Type::Integer { .. } | Type::Float(_)) => {
                 Some(format!("{opening}{text}>"))
             }
-            _ => words::replace(text, words::shaped_types(text), |ty| self.reshape(Shaped::parse(ty)?)),
+            _ => words::replace(text, words::shaped_types(text), |ty| {
+                self.reshape(Shaped::parse(ty)?)
+            }),
         }
     }
 
@@ -83,7 +148,11 @@ impl Rule<'_> {
         let mut new = old.clone();
         match self {
             Rule::Extent { from, to } => {
-                new.shape.iter_mut().flatten().filter(|dim| *dim == from).for_each(|dim| *dim = *to);
+                new.shape
+                    .iter_mut()
+                    .flatten()
+                    .filter(|dim| *dim == from)
+                    .for_each(|dim| *dim = *to);
             }
             Rule::Shape { from, to } if old.shape == *from => new.shape.clone_from(to),
             Rule::Extra { of, to } if old == *of => new.extra = to,
@@ -106,7 +175,8 @@ impl Rule<'_> {
     /// Sizes are also written in attributes, such as those of slices and reshapes.
     fn apply_to_sizes(&self, text: &str) -> Option<String> {
         let Rule::Extent { from: Fixed(from @ 2..), to: Fixed(to) } = self else { return None };
-        let is_list = text.starts_with("array<i64") || text.ends_with("xindex>") && text.starts_with("dense<");
+        let is_list = text.starts_with("array<i64")
+            || text.ends_with("xindex>") && text.starts_with("dense<");
         let new = |number: &str| (is_list && number.parse() == Ok(*from)).then(|| to.to_string());
         words::replace(text, words::integers(text), new)
     }
@@ -148,7 +218,8 @@ fn propose<'a>(ty: &'a str, rng: &mut impl Rng) -> Option<Proposal<'a>> {
     Some(match kind {
         35..60 => {
             let from = *dims.choose(rng)?;
-            let to = pick(rng, if container == Container::Vector { VECTOR_EXTENTS } else { EXTENTS });
+            let to =
+                pick(rng, if container == Container::Vector { VECTOR_EXTENTS } else { EXTENTS });
             let was = if let Fixed(size) = from { Fixed(size.min(2)) } else { from };
             proposal(Rule::Extent { from, to }, "extent", (was, to))
         }
@@ -160,7 +231,10 @@ fn propose<'a>(ty: &'a str, rng: &mut impl Rng) -> Option<Proposal<'a>> {
                 3 => dims.insert(0, Fixed(2)),
                 4 => dims.truncate(dims.len().checked_sub(1)?),
                 5 => dims.fill(if container == Container::Vector { Fixed(1) } else { Dynamic }),
-                _ => *dims.last_mut()? = if container == Container::Vector { Scalable(4) } else { Dynamic },
+                _ => {
+                    *dims.last_mut()? =
+                        if container == Container::Vector { Scalable(4) } else { Dynamic }
+                }
             }
             proposal(Rule::Shape { from, to: (variant != 0).then_some(dims) }, "shape", variant)
         }
@@ -187,8 +261,10 @@ fn extra(shaped: &Shaped, rng: &mut impl Rng) -> Option<(usize, String)> {
         (_, 0) => String::new(),
         (Container::Tensor, 1) => "\"other\"".into(),
         (Container::Tensor, _) if rank > 0 => {
-            let formats = ["dense", "compressed", "compressed", "loose_compressed", "compressed(nonunique)"];
-            let mut levels = dims().map(|dim| format!("{dim} : {}", pick(rng, &formats))).collect_vec();
+            let formats =
+                ["dense", "compressed", "compressed", "loose_compressed", "compressed(nonunique)"];
+            let mut levels =
+                dims().map(|dim| format!("{dim} : {}", pick(rng, &formats))).collect_vec();
             levels.rotate_left(usize::from(variant == 2));
             let widths = if variant == 3 { ", posWidth = 8, crdWidth = 16" } else { "" };
             format!("#sparse_tensor.encoding<{{ map = {}{widths} }}>", map(levels.join(", ")))
@@ -219,7 +295,8 @@ struct Retyper<'r, 'a> {
 impl<'a> Retyper<'_, 'a> {
     fn ty(&mut self, old: &'a str) -> &'a str {
         self.known.entry(old).or_insert_with(|| {
-            let apply = |ty, p: &Proposal| p.rule.apply(ty).map_or(ty, |new| self.arena.alloc_str(&new));
+            let apply =
+                |ty, p: &Proposal| p.rule.apply(ty).map_or(ty, |new| self.arena.alloc_str(&new));
             self.proposals.iter().fold(old, apply)
         })
     }
@@ -238,7 +315,11 @@ impl<'a> Retyper<'_, 'a> {
                 value => ir::text::split_once(value, b':').map(|(_, ty)| ty),
             };
             let new = match typed {
-                Some(ty) if is_source && (results.contains(&ty) || attr.value.starts_with("dense<")) && self.ty(ty) != ty => {
+                Some(ty)
+                    if is_source
+                        && (results.contains(&ty) || attr.value.starts_with("dense<"))
+                        && self.ty(ty) != ty =>
+                {
                     let new = literal(self.ty(ty), rng);
                     has_no_value |= new.is_none();
                     new
@@ -246,11 +327,13 @@ impl<'a> Retyper<'_, 'a> {
                 None if is_type(attr.value) => Some(self.ty(attr.value).to_owned()),
                 _ => self.proposals.iter().find_map(|p| p.rule.apply_to_sizes(attr.value)),
             };
-            new.into_iter().for_each(|new| module[op].set_attr(attr.name, self.arena.alloc_str(&new)));
+            new.into_iter()
+                .for_each(|new| module[op].set_attr(attr.name, self.arena.alloc_str(&new)));
         }
         // An allocation of a dynamic shape lacks its sizes, as a constant of one lacks its value.
         if let [old] = results[..]
-            && (has_no_value || is_source && self.ty(old).contains(['?', '*']) && !old.contains(['?', '*']))
+            && (has_no_value
+                || is_source && self.ty(old).contains(['?', '*']) && !old.contains(['?', '*']))
         {
             module[op].name = "ub.poison";
             module[op].properties.clear();
@@ -259,7 +342,9 @@ impl<'a> Retyper<'_, 'a> {
 }
 
 fn is_type(attribute: &str) -> bool {
-    attribute.starts_with('!') || attribute.starts_with("complex<") || !matches!(Type::parse(attribute), Type::Other(_))
+    attribute.starts_with('!')
+        || attribute.starts_with("complex<")
+        || !matches!(Type::parse(attribute), Type::Other(_))
 }
 
 impl<'a> Editor<'_, 'a> {
@@ -268,7 +353,11 @@ impl<'a> Editor<'_, 'a> {
         let values = [&op.operands[..], &op.results].concat();
         let ty = self.module[*values.choose(&mut self.rng)?].ty;
         let proposals = [propose(ty, &mut self.rng)?];
-        let mut retyper = Retyper { proposals: &proposals, known: Default::default(), arena: self.module.arena() };
+        let mut retyper = Retyper {
+            proposals: &proposals,
+            known: Default::default(),
+            arena: self.module.arena(),
+        };
         let choices = self.choices(self.module, ops, &mut retyper)?;
         self.dare(&choices)?;
         ops.iter().for_each(|&op| retyper.rewrite(self.module, op, &mut self.rng));
@@ -280,7 +369,8 @@ impl<'a> Editor<'_, 'a> {
         let (module, to) = (&mut instance.module, TypeView::new(wanted));
         let inputs = module[instance.block].arguments.iter().map(|&v| TypeView::new(module[v].ty));
         let container = |ty: &TypeView| ty.shaped().map(|shaped| shaped.container);
-        let from = { inputs }.find(|from| container(from) == container(&to) && !from.text.starts_with('!'))?;
+        let from = { inputs }
+            .find(|from| container(from) == container(&to) && !from.text.starts_with('!'))?;
         let mut proposals = Vec::new();
         if from.element != to.element {
             proposals.push(element_change(from.element, to.element));
@@ -290,9 +380,14 @@ impl<'a> Editor<'_, 'a> {
         {
             let ranks = [from, to].map(|shaped| shaped.shape.as_ref().map(Vec::len));
             let rule = Rule::Shape { from: from.shape.clone(), to: to.shape.clone() };
-            proposals.push(proposal(rule, "adapt", (ranks[0] == ranks[1], to.fixed_shape().is_some())));
+            proposals.push(proposal(
+                rule,
+                "adapt",
+                (ranks[0] == ranks[1], to.fixed_shape().is_some()),
+            ));
         }
-        let mut retyper = Retyper { proposals: &proposals, known: Default::default(), arena: module.arena() };
+        let mut retyper =
+            Retyper { proposals: &proposals, known: Default::default(), arena: module.arena() };
         let ops = module.live_ops();
         let choices = self.choices(module, &ops, &mut retyper)?;
         self.dare(&choices)?;
@@ -301,14 +396,21 @@ impl<'a> Editor<'_, 'a> {
     }
 
     /// A choice for each kind of op whose types change. `None` if a definition forbids the change.
-    fn choices(&self, module: &Module<'a>, ops: &[OpId], retyper: &mut Retyper<'_, 'a>) -> Option<Vec<Choice>> {
+    fn choices(
+        &self,
+        module: &Module<'a>,
+        ops: &[OpId],
+        retyper: &mut Retyper<'_, 'a>,
+    ) -> Option<Vec<Choice>> {
         let (mut choices, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         for &op in ops {
             let name = module[op].name;
             let mut types = module.types_of(&module[op].operands);
             types.extend(module.types_of(&module[op].results));
             // Which of an op's types change matters as much as how: an index or the element, say.
-            let changed = types.iter().fold(0u64, |bits, ty| bits.rotate_left(1) | u64::from(retyper.ty(ty) != *ty));
+            let changed = types
+                .iter()
+                .fold(0u64, |bits, ty| bits.rotate_left(1) | u64::from(retyper.ty(ty) != *ty));
             if changed == 0 || !seen.insert((name, types.clone())) {
                 continue;
             }

@@ -34,10 +34,23 @@ use Setting::*;
 
 impl Setting {
     /// The settings that some dialects' ops are at home in.
-    pub const HOMES: [Setting; 5] = [Function, GpuFunction, FunctionInGpuModule, SpirvFunction, LlvmFunction];
+    pub const HOMES: [Setting; 5] =
+        [Function, GpuFunction, FunctionInGpuModule, SpirvFunction, LlvmFunction];
     const ODD: [Setting; 14] = [
-        GpuFunction, FunctionInGpuModule, SpirvFunction, LlvmFunction, EmitcFunction, NestedModule,
-        Private, Private, Declaration, Unreachable, UnreachableCycle, Outside, Outside, Graph,
+        GpuFunction,
+        FunctionInGpuModule,
+        SpirvFunction,
+        LlvmFunction,
+        EmitcFunction,
+        NestedModule,
+        Private,
+        Private,
+        Declaration,
+        Unreachable,
+        UnreachableCycle,
+        Outside,
+        Outside,
+        Graph,
     ];
 
     /// Which of [`Self::HOMES`] an op is in.
@@ -72,25 +85,33 @@ impl<'a> Editor<'_, 'a> {
 
     pub fn resettle(&mut self, setting: Setting) -> Option<()> {
         let module = &*self.module;
-        let functions = module[module.body()].ops.iter().filter(|&&op| module[op].name == "func.func");
+        let functions =
+            module[module.body()].ops.iter().filter(|&&op| module[op].name == "func.func");
         let function = **functions.collect_vec().choose(&mut self.rng)?;
         let entry = module.blocks_of(function).next()?;
-        let Type::Function { inputs, results } = Type::parse(module[function].attr("function_type")?) else {
+        let Type::Function { inputs, results } =
+            Type::parse(module[function].attr("function_type")?)
+        else {
             return None;
         };
         let dissolves = matches!(setting, Outside | Graph);
         let is_possible = match setting {
             Function => false,
             Private => module[function].attr("sym_visibility").is_none(),
-            Outside | Graph => returns(module, function).len() == 1 && module.blocks_of(function).count() == 1,
+            Outside | Graph => {
+                returns(module, function).len() == 1 && module.blocks_of(function).count() == 1
+            }
             _ => true,
         };
-        if !is_possible || (dissolves || setting.function_ops().is_some()) && !self.is_unreferenced(function) {
+        if !is_possible
+            || (dissolves || setting.function_ops().is_some()) && !self.is_unreferenced(function)
+        {
             return None;
         }
         let host = setting.function_ops().map_or("func.func", |(host, _)| host);
         let kinds = inputs.iter().chain(&results).map(|ty| ty.split('<').next()).sorted().dedup();
-        let mut choices = vec![Choice::new(host, (setting, kinds.collect_vec()), (&inputs, &results))];
+        let mut choices =
+            vec![Choice::new(host, (setting, kinds.collect_vec()), (&inputs, &results))];
         if !matches!(setting, Private | Declaration) {
             let names = module.walk(function).into_iter().map(|op| module[op].name).unique();
             choices.extend(names.map(|name| Choice::new(name, setting, ()).likely()));
@@ -98,7 +119,9 @@ impl<'a> Editor<'_, 'a> {
         self.dare(&choices)?;
 
         match setting {
-            Private | Declaration => self.module[function].set_attr("sym_visibility", "\"private\""),
+            Private | Declaration => {
+                self.module[function].set_attr("sym_visibility", "\"private\"")
+            }
             Unreachable | UnreachableCycle => self.bypass(function, &inputs, &results),
             Outside | Graph => self.dissolve(function, entry),
             _ => self.change_dialect(function, setting, &inputs, &results),
@@ -129,7 +152,8 @@ impl<'a> Editor<'_, 'a> {
         let entry = module.add_block(region, inputs);
         module[region].blocks.rotate_right(1);
         let renamed = std::mem::take(&mut module[old_entry].arguments).into_iter();
-        let renamed: rustc_hash::FxHashMap<_, _> = renamed.zip(module[entry].arguments.clone()).collect();
+        let renamed: rustc_hash::FxHashMap<_, _> =
+            renamed.zip(module[entry].arguments.clone()).collect();
         module.replace_uses(|value| renamed.get(&value).copied());
         let exit = module.create_op("func.return", &[], &[]);
         for ty in results {
@@ -163,7 +187,8 @@ impl<'a> Editor<'_, 'a> {
             module[function].properties.retain(|attr| attr.name == "sym_name");
             module[function].set_attr("function_type", ty);
             module[function].set_attr("sym_visibility", "\"private\"");
-            let callee = module.text(format_args!("@{}", module[function].attr("sym_name").unwrap_or_default()));
+            let callee = module
+                .text(format_args!("@{}", module[function].attr("sym_name").unwrap_or_default()));
             module[exit].name = "func.call";
             module[exit].set_attr("callee", callee);
             ops.extend([exit, function]);
@@ -186,7 +211,13 @@ impl<'a> Editor<'_, 'a> {
     }
 
     /// Turns a `func.func` into another dialect's function, which may have one result at most.
-    fn change_dialect(&mut self, function: OpId, setting: Setting, inputs: &[&'a str], results: &[&'a str]) {
+    fn change_dialect(
+        &mut self,
+        function: OpId,
+        setting: Setting,
+        inputs: &[&'a str],
+        results: &[&'a str],
+    ) {
         let Some((name, exit_name)) = setting.function_ops() else { return };
         let is_kernel = setting == GpuFunction && self.chance(50);
         let kept = match setting {
@@ -205,7 +236,10 @@ impl<'a> Editor<'_, 'a> {
                 let result = results.first().unwrap_or(&"void");
                 module.text(format_args!("!llvm.func<{result} ({})>", inputs.iter().format(", ")))
             }
-            _ => module.text(Type::Function { inputs: inputs.to_vec(), results: results[..kept].to_vec() }),
+            _ => module.text(Type::Function {
+                inputs: inputs.to_vec(),
+                results: results[..kept].to_vec(),
+            }),
         };
         let function = &mut module[function];
         function.name = name;
@@ -222,7 +256,8 @@ impl<'a> Editor<'_, 'a> {
 
     /// Moves all that the outermost module holds into a new op of this name.
     fn enclose(&mut self, name: &'a str) {
-        let needs_end = self.store.definitions.ops.get(name).and_then(|op| op.implicit_terminator.as_deref());
+        let needs_end =
+            self.store.definitions.ops.get(name).and_then(|op| op.implicit_terminator.as_deref());
         let end = needs_end.map(|end| self.own(end));
         let module = &mut *self.module;
         let (outer, body) = (module.create_op(name, &[], &[]), module.body());
@@ -241,6 +276,8 @@ impl<'a> Editor<'_, 'a> {
             _ => &[],
         };
         // The parser moves these among the properties in the versions that have them there.
-        module[outer].attributes.extend(attributes.iter().map(|&(name, value)| Attr { name, value }));
+        module[outer]
+            .attributes
+            .extend(attributes.iter().map(|&(name, value)| Attr { name, value }));
     }
 }

@@ -2,19 +2,20 @@
 
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
+use std::time::Instant;
 
 use anyhow::Result;
 use ir::Step;
 use ir::check::{Rule, View, Violation};
 use rustc_hash::FxHashMap;
 
-use super::super::protocol::{self, Activity, Answer, Job, Verdict};
+use super::super::protocol::{self, Activity, Answer, Job, StepActivity, Verdict};
 use super::capi::{Api, Handle};
 use super::context::{Context, Module, Passes, Registry};
 use super::live::Live;
 use super::rewrites::Rewrites;
 use super::snapshot::{self, Entry};
-use super::{quarantine, signals};
+use super::{quarantine, signals, traps};
 use crate::Effort;
 
 /// A context keeps every type and attribute that it has seen, so a child retires at this size.
@@ -143,7 +144,16 @@ impl Session {
             if index > 0 {
                 signals::cap_time(protocol::time_cap(job.effort, program.len()));
             }
-            self.run_step(context, &mut module, job, (index, step), activity).err()
+            let (start, blocks, rewrites) =
+                (Instant::now(), traps::hit_count(), activity.rewrites.len());
+            let result = self.run_step(context, &mut module, job, (index, step), activity);
+            activity.steps.push(StepActivity {
+                changed: matches!(result, Ok(true)),
+                time: start.elapsed(),
+                blocks: traps::hit_count() - blocks,
+                rewrites: activity.rewrites.len() - rewrites,
+            });
+            result.err()
         });
         let verdict = objection.map_or_else(
             || Verdict::Passed { output: job.print.map(|syntax| module.print(syntax)) },
@@ -156,6 +166,7 @@ impl Session {
         verdict
     }
 
+    /// Whether the step changed the IR, or why the case ends here.
     fn run_step(
         &mut self,
         context: &Rc<Context>,
@@ -163,7 +174,7 @@ impl Session {
         job: &Job,
         (index, step): (usize, &Step),
         activity: &mut Activity,
-    ) -> Result<(), Box<Verdict>> {
+    ) -> Result<bool, Box<Verdict>> {
         let passes = self.passes(context, step).map_err(Verdict::InvalidPipeline)?;
         let succeeded = quarantine::holding(index, job.trace, || passes.run(module));
         let diagnostics = context.take_errors();
@@ -186,14 +197,13 @@ impl Session {
             let diagnostics = context.take_errors();
             return Err(Verdict::InvalidOutput { diagnostics, violation }.into());
         }
-        activity.changed.push(changed);
         if let Some(rewrites) = self.rewrites.as_mut().filter(|_| changed)
             && job.effort == Effort::Quick
         {
             rewrites.record(&live, (index, &step.pass), (&self.before, &self.after), activity);
         }
         std::mem::swap(&mut self.before, &mut self.after);
-        Ok(())
+        Ok(changed)
     }
 }
 

@@ -107,6 +107,11 @@ pub fn clear(address: u64) -> bool {
     })
 }
 
+/// How many blocks [`take_hits`] would give.
+pub fn hit_count() -> usize {
+    HIT_COUNT.load(Relaxed)
+}
+
 /// The blocks hit since the last call. They are good until MLIR's code runs again.
 pub fn take_hits() -> &'static [u8] {
     let count = HIT_COUNT.swap(0, Relaxed).min(MAX_HITS);
