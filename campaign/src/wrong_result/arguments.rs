@@ -51,6 +51,7 @@ impl Arguments {
     }
 
     /// The arguments of one round. Those of round 0 are small and positive, as most code expects.
+    /// Round 1 has integers of zero, which skip loops and take the other branch.
     pub fn of_round(&self, round: u64, types: &[Type]) -> Vec<Datum> {
         let argument = |(position, ty): (u64, &Type)| {
             let mut rng = SmallRng::seed_from_u64(round << 32 | position);
@@ -58,6 +59,7 @@ impl Arguments {
             let mut number = || match element {
                 Scalar::Int(_) if round == 0 => element.decode(rng.random_range(1..8)),
                 Scalar::Float(_) if round == 0 => Value::Float(rng.random_range(1..8).into()),
+                Scalar::Int(_) if round == 1 && matches!(ty, Type::Scalar(_)) => Value::Int(0),
                 Scalar::Int(width) => element.decode(self.integer(width, &mut rng) as u64),
                 Scalar::Float(format) => Value::Float(self.float(format, &mut rng)),
             };

@@ -4,6 +4,7 @@
 //! is any doubt there is no verdict. All that a quick run sees, a confirming run sees too.
 
 mod arguments;
+mod blame;
 mod comparing;
 mod comparison;
 mod driver;
@@ -18,7 +19,7 @@ pub use comparing::Comparing;
 pub use comparison::{Mismatch, Verdict, compare, is_comparable};
 pub use driver::{Call, sample_calls, with_main};
 pub use exclusions::{exclusion, is_ever_comparable};
-pub use native::{Execution, Toolchain};
+pub use native::{Execution, Route, Toolchain};
 pub use proof::{printed_by_main, prove};
 
 /// A runner with every oracle: the subject's own, and the comparison of results.

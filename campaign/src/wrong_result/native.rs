@@ -22,7 +22,8 @@ const RUNNER_TIME: Duration = Duration::from_secs(120);
 const OPT_CPU_SECONDS: u64 = 30;
 /// More than the interpreter's budget lets a program print.
 const MAX_OUTPUT: u64 = 64 << 20;
-const RUNNER_FLAGS: [&str; 3] = ["-e", "main", "--entry-point-result=void"];
+const RETURNS_NOTHING: &str = "--entry-point-result=void";
+const IDLE: &str = "mlir_fuzz_idle";
 /// The functions that lowering `vector.print` and memrefs declares.
 const RUNTIME: &str = "printI64 printU64 printF16 printBF16 printF32 printF64 printOpen printClose \
                        printComma printNewline printString malloc free memrefCopy puts abort";
@@ -35,6 +36,7 @@ const LOWERING: &[(&str, &[&str])] = &[
         "one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
         &["tensor"],
     ),
+    ("cse", &["tensor"]),
     ("convert-bufferization-to-memref", &["tensor"]),
     ("convert-linalg-to-loops", &["tensor", "linalg"]),
     ("convert-vector-to-scf", &["vector<"]),
@@ -50,6 +52,15 @@ const LOWERING: &[(&str, &[&str])] = &[
     ("convert-to-llvm", &[""]),
     ("reconcile-unrealized-casts", &[""]),
 ];
+
+/// How a program gets to the `llvm` dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// By lowering alone.
+    Direct,
+    /// By first evaluating what is constant, which avoids a lowering that is itself at fault.
+    Folded,
+}
 
 /// The programs and the library that run MLIR on this CPU.
 pub struct Toolchain {
@@ -87,24 +98,30 @@ impl Toolchain {
     }
 
     /// Runs `@main`. `None` if the program is not self-contained, cannot be lowered or takes too long.
-    pub fn run(&self, module: &Module) -> Result<Option<Execution>> {
+    pub fn run(&self, module: &Module, route: Route) -> Result<Option<Execution>> {
         if !is_self_contained(module) {
             return Ok(None);
         }
-        let flags = lowering_flags(module);
-        let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
-        match transform(&self.opt, &module.to_string(), &flags)? {
-            Some(lowered) => self.run_lowered(&lowered),
-            None => Ok(None),
+        let execution = self.lower_and_run(module, route, "main")?;
+        // The compiler is part of the runner, and its crashes are not the program's.
+        if execution.as_ref().is_some_and(|execution| execution.signal.is_some()) {
+            let idle = self.lower_and_run(&with_idle_function(module), route, IDLE)?;
+            return Ok(idle.filter(|idle| idle.signal.is_none()).and(execution));
         }
+        Ok(execution)
     }
 
     /// The shell pipeline that does as [`Toolchain::run`] does, to `file` or to standard input.
-    pub(super) fn command_line(&self, module: &Module, file: Option<&str>) -> Result<String> {
+    pub(super) fn command_line(
+        &self,
+        module: &Module,
+        route: Route,
+        file: Option<&str>,
+    ) -> Result<String> {
         let (opt, runner) = (self.opt.path.to_string_lossy(), self.runner.to_string_lossy());
-        let (flags, library) = (lowering_flags(module), self.library_flag());
+        let (flags, library) = (lowering_flags(module, route), self.library_flag());
         let lower = [&*opt].into_iter().chain(file).chain(flags.iter().map(String::as_str));
-        let run = [&*runner].into_iter().chain(RUNNER_FLAGS).chain([&*library]);
+        let run = [&*runner, "-e", "main", RETURNS_NOTHING, &*library];
         Ok(format!("{} | {}", shell_words(lower)?, shell_words(run)?))
     }
 
@@ -112,11 +129,21 @@ impl Toolchain {
         format!("--shared-libs={}", self.library.display())
     }
 
-    fn run_lowered(&self, program: &str) -> Result<Option<Execution>> {
+    fn lower_and_run(
+        &self,
+        module: &Module,
+        route: Route,
+        entry: &str,
+    ) -> Result<Option<Execution>> {
+        let flags = lowering_flags(module, route);
+        let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
+        let Some(program) = transform(&self.opt, &module.to_string(), &flags)? else {
+            return Ok(None);
+        };
         let scratch = tempfile::TempDir::with_prefix("mlir-fuzz-")?;
         std::fs::write(scratch.path().join("lowered.mlir"), program)?;
         let mut command = Command::new(&self.runner);
-        command.arg("lowered.mlir").args(RUNNER_FLAGS).arg(self.library_flag());
+        command.arg("lowered.mlir").args(["-e", entry, RETURNS_NOTHING, &self.library_flag()]);
         command.current_dir(&scratch).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let child =
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
@@ -137,6 +164,20 @@ impl Toolchain {
         let signal = status.signal().filter(|signal| faults.contains(signal));
         Ok((status.success() || signal.is_some()).then_some(Execution { printed, signal }))
     }
+}
+
+/// The same program with one more function, which does nothing.
+fn with_idle_function<'a>(module: &Module<'a>) -> Module<'a> {
+    let mut module = module.clone();
+    let [function, exit] = ["func.func", "func.return"].map(|op| module.create_op(op, &[], &[]));
+    let name = module.text(format_args!("\"{IDLE}\""));
+    module[function].set_attr("sym_name", name);
+    module[function].set_attr("function_type", "() -> ()");
+    let region = module.add_region(function);
+    let block = module.add_block(region, &[]);
+    module.append(block, exit);
+    module.append(module.body(), function);
+    module
 }
 
 /// Words for a shell. A flag's name stays outside the quotes, where it is easier to read.
@@ -178,7 +219,7 @@ fn is_self_contained(module: &Module) -> bool {
     })
 }
 
-fn lowering_flags(module: &Module) -> Vec<String> {
+fn lowering_flags(module: &Module, route: Route) -> Vec<String> {
     let ops = module.live_ops();
     let names = ops.iter().flat_map(|&op| {
         let values = module[op].results.iter().chain(&module[op].operands);
@@ -187,7 +228,8 @@ fn lowering_flags(module: &Module) -> Vec<String> {
     let names: rustc_hash::FxHashSet<&str> = names.collect();
     let is_present = |start: &&str| names.iter().any(|name| name.starts_with(start));
     let needed = LOWERING.iter().filter(|(_, starts)| starts.iter().any(is_present));
-    needed.map(|(pass, _)| format!("--{pass}")).collect()
+    let first: &[&str] = if route == Route::Folded { &["inline", "canonicalize"] } else { &[] };
+    first.iter().chain(needed.map(|(pass, _)| pass)).map(|pass| format!("--{pass}")).collect()
 }
 
 impl Execution {

@@ -14,7 +14,7 @@ use minimizer::reduce::Failing;
 use passes::{Effort, Kind, Subject};
 
 use super::comparison::search;
-use super::native::{Toolchain, shell_words, transform};
+use super::native::{Execution, Route, Toolchain, shell_words, transform};
 use super::{Call, with_main};
 
 /// Poison or a stray access shows on some arguments and not on others. Each try takes about six
@@ -74,22 +74,39 @@ impl Prover<'_> {
         Ok(self.generic(program, &[])?.zip(self.generic(program, &[&passes])?))
     }
 
+    /// A real run of the program as it was, in which it prints what the interpreter expects.
+    fn reference(
+        &self,
+        before: &Module,
+        allowed: &[Printed],
+    ) -> Result<Option<(Route, Execution)>> {
+        for route in [Route::Direct, Route::Folded] {
+            if let Some(run) = self.toolchain.run(before, route)?.filter(|r| r.agrees_with(allowed))
+            {
+                return Ok(Some((route, run)));
+            }
+        }
+        Ok(None)
+    }
+
     fn try_call(&self, input: &Module, call: &Call) -> Result<Option<Proof>> {
         let Some(program) = with_main(input, std::slice::from_ref(call)) else { return Ok(None) };
         let Some(program) = transform(&self.tool, &program, &[])? else { return Ok(None) };
         let Some((before, after)) = self.before_and_after(&program)? else { return Ok(None) };
         let Some(allowed) = printed_by_main(&before) else { return Ok(None) };
-        let expected = self.toolchain.run(&before)?.filter(|run| run.agrees_with(&allowed));
-        let Some(expected) = expected else { return Ok(None) };
-        let actual = self.toolchain.run(&after)?.filter(|run| !run.agrees_with(&allowed));
-        let Some(actual) = actual else { return Ok(None) };
+        let actual = self.toolchain.run(&after, Route::Direct)?;
+        let Some(actual) = actual.filter(|run| !run.agrees_with(&allowed)) else { return Ok(None) };
+        let Some((route, expected)) = self.reference(&before, &allowed)? else { return Ok(None) };
 
         let passes = self.tool.pipeline_flag(&self.case.pipeline);
         let with_passes =
             shell_words([&*self.tool.path.to_string_lossy(), REPRODUCER_FILE, &passes])?;
         let commands = vec![
-            self.toolchain.command_line(&before, Some(REPRODUCER_FILE))?,
-            format!("{with_passes} | {}", self.toolchain.command_line(&after, None)?),
+            self.toolchain.command_line(&before, route, Some(REPRODUCER_FILE))?,
+            format!(
+                "{with_passes} | {}",
+                self.toolchain.command_line(&after, Route::Direct, None)?
+            ),
         ];
         let (expected, actual) = (expected.to_string(), actual.to_string());
         Ok(Some(Proof { case: self.case.with_program(program), commands, expected, actual }))
