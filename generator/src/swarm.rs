@@ -95,7 +95,9 @@ fn draw_mix(generator: Generator, dice: &Dice) -> Mix {
         Target::DeadValues => add(&[Call, Loop, Branch, Call, Loop, Forall, Linalg], 2, 2),
         Target::Visitors => add(&[Loop, Branch, Parallel, Forall, Linalg], 1, 2),
         Target::LiftCf => {}
-        Target::All if generator.well_defined => add(&[Affine, Affine, Loop, Integer], 1, 2),
+        Target::All if generator.well_defined => {
+            add(&[Affine, Idiom, Nest, Affine, Idiom, Loop, MemRef, Tensor, Linalg], 1, 4)
+        }
         // The dialects with the most passes of their own.
         Target::All => add(&[Affine, Linalg, Vector, MemRef, Tensor, Loop, Bufferization], 1, 2),
     }

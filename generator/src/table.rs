@@ -22,6 +22,9 @@ pub(crate) enum Family {
     Affine,
     Vector,
     Bufferization,
+    /// Only in well-defined mode, as is the next.
+    Idiom,
+    Nest,
     Llvm,
     Spirv,
 }

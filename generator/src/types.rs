@@ -92,7 +92,7 @@ impl<'a> Builder<'_, 'a> {
 
     pub fn rank(&self) -> usize {
         match self.well_defined {
-            true => self.pick(&[1, 1, 2, 0, 1]),
+            true => self.pick(&[1, 1, 2, 0, 1, 2]),
             false => self.pick(&[1, 2, 1, 2, 0, 3, 2, 1, 2, 3, 1, 4]),
         }
     }

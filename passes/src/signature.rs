@@ -123,6 +123,8 @@ impl Failure {
         match self.kind {
             Kind::Hang => of_pass("hang"),
             Kind::OutOfMemory => of_pass("out of memory"),
+            // The message starts with the name of the shared code that is at fault.
+            Kind::WrongResult if self.message.contains(" miscompiled ") => self.message.clone(),
             Kind::WrongResult => of_pass(&self.message),
             Kind::InvalidOutput => match complaint(&self.message) {
                 common if COMMON_COMPLAINT.is_match(&common) => of_pass(without_op(&common)),

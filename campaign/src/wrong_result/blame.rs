@@ -1,24 +1,16 @@
 //! Turns a difference into a failure: which step is at fault, and what to call the fault.
 //!
-//! Most passes fold ops as they go, and some canonicalize. A fault of that shared code has the
-//! same message under every pass, and the message starts with the name of the code.
+//! Most passes fold ops as they go, and some canonicalize or infer ranges. A fault of that shared
+//! code has the same message under every pass, and the message starts with the name of the code.
 
 use anyhow::Result;
 use ir::{Bump, Case, Module, Pipeline, Step};
-use itertools::Itertools;
 use passes::{Effort, Failure, Kind, Outcome, Request, Runner, Syntax};
 
+use super::notable_ops::notable_ops;
 use super::{Mismatch, Verdict, compare};
 
-/// Ops that nearly every program needs in order to have a result at all.
-const SCAFFOLDING: &str = "module func return call constant Constant yield condition reduce \
-                           in_parallel print alloc alloca dealloc global get_global empty poison";
-/// Ops that merely carry data to and from a fault if the program has any others, the least
-/// telling first.
-const CARRIERS: [&str; 2] =
-    ["memref.load memref.store affine.load affine.store tensor.extract cf.br", "arith. index."];
-/// A message names this many ops; a reduced program has fewer.
-const MAX_NAMED_OPS: usize = 6;
+const RANGE_ANALYSIS: &str = "range analysis";
 
 /// Runs a case's program through other pipelines.
 pub struct Rerun<'r, 'a> {
@@ -51,9 +43,11 @@ impl<'a> Rerun<'_, 'a> {
             if let Verdict::Differs(mismatch) = compare(input, &current, self.effort) {
                 // If merely reading the program changes it, no pass is at fault.
                 let Some(step) = count.checked_sub(1) else { break };
-                let message = match self.shared_culprit(input, &steps[..step], &mismatch)? {
-                    Some(culprit) => format!("{culprit} miscompiled {}", notable_ops(&previous)),
-                    None => format!("miscompiled {}", notable_ops(&previous)),
+                let culprit = self.shared_culprit(input, &steps[..step], &mismatch)?;
+                let ops = notable_ops(&previous, culprit == Some(RANGE_ANALYSIS));
+                let message = match culprit {
+                    Some(culprit) => format!("{culprit} miscompiled {ops}"),
+                    None => format!("miscompiled {ops}"),
                 };
                 let (pass, details) = (steps[step].pass.clone(), mismatch.to_string());
                 let failure = Failure::new(Kind::WrongResult, message);
@@ -73,7 +67,10 @@ impl<'a> Rerun<'_, 'a> {
     ) -> Result<Option<&'static str>> {
         let canonicalize = Step::new("canonicalize");
         let fold = canonicalize.clone().with_option("enable-patterns", "no-pattern");
-        for (name, step) in [("folding", fold), ("canonicalization", canonicalize)] {
+        let ranges = Step::new("int-range-optimizations");
+        for (name, step) in
+            [("folding", fold), ("canonicalization", canonicalize), (RANGE_ANALYSIS, ranges)]
+        {
             if let Some(output) = self.after(&[earlier, &[step]].concat())?
                 && let Verdict::Differs(other) = compare(input, &output, self.effort)
                 // As text, since a NaN among the arguments equals nothing.
@@ -83,21 +80,5 @@ impl<'a> Rerun<'_, 'a> {
             }
         }
         Ok(None)
-    }
-}
-
-/// The ops that tell one bug of a pass from another, once the program is reduced.
-fn notable_ops(module: &Module) -> String {
-    let is_scaffolding =
-        |name: &str| SCAFFOLDING.split(' ').any(|word| name.rsplit('.').next() == Some(word));
-    let names = module.live_ops().into_iter().map(|op| module[op].name).sorted_unstable().dedup();
-    let interest = |name: &&str| {
-        let has = |starts: &&str| starts.split(' ').any(|start| name.starts_with(start));
-        CARRIERS.iter().position(has).unwrap_or(CARRIERS.len())
-    };
-    match names.filter(|name| !is_scaffolding(name)).max_set_by_key(interest) {
-        names if names.is_empty() => "functions".into(),
-        names if names.len() > MAX_NAMED_OPS => "a program of many ops".into(),
-        names => names.join(", "),
     }
 }

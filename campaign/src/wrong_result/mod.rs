@@ -10,6 +10,7 @@ mod comparison;
 mod driver;
 mod exclusions;
 mod native;
+mod notable_ops;
 mod proof;
 
 use anyhow::Result;
@@ -19,7 +20,7 @@ pub use comparing::Comparing;
 pub use comparison::{Mismatch, Verdict, compare, is_comparable};
 pub use driver::{Call, sample_calls, with_main};
 pub use exclusions::{exclusion, is_ever_comparable};
-pub use native::{Execution, Route, Toolchain};
+pub use native::{Execution, Route, Toolchain, lowering_flags};
 pub use proof::{printed_by_main, prove};
 
 /// A runner with every oracle: the subject's own, and the comparison of results.

@@ -54,7 +54,7 @@ const LOWERING: &[(&str, &[&str])] = &[
 ];
 
 /// How a program gets to the `llvm` dialect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Route {
     /// By lowering alone.
     Direct,
@@ -219,7 +219,8 @@ fn is_self_contained(module: &Module) -> bool {
     })
 }
 
-fn lowering_flags(module: &Module, route: Route) -> Vec<String> {
+/// The flags of `mlir-opt` that take the program to the `llvm` dialect.
+pub fn lowering_flags(module: &Module, route: Route) -> Vec<String> {
     let ops = module.live_ops();
     let names = ops.iter().flat_map(|&op| {
         let values = module[op].results.iter().chain(&module[op].operands);

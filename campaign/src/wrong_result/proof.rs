@@ -15,7 +15,7 @@ use passes::{Effort, Kind, Subject};
 
 use super::comparison::search;
 use super::native::{Execution, Route, Toolchain, shell_words, transform};
-use super::{Call, with_main};
+use super::{Call, Mismatch, with_main};
 
 /// Poison or a stray access shows on some arguments and not on others. Each try takes about six
 /// processes.
@@ -47,7 +47,10 @@ pub fn prove(failing: &Failing, subject: &Subject) -> Result<Option<Proof>> {
             ControlFlow::Break(())
         }
     });
-    let best_first = mismatches.iter().sorted_by_key(|mismatch| !mismatch.difference.is_definite);
+    // Poison and fresh memory tend to read as zero, which then looks right.
+    let best_first = mismatches.iter().sorted_by_key(|Mismatch { difference, .. }| {
+        (!difference.is_definite, matches!(&*difference.expected, "0" | "0.0"))
+    });
     for mismatch in best_first.unique_by(|mismatch| mismatch.to_string()).take(MAX_TRIES) {
         if let Some(proof) = prover.try_call(&input, &mismatch.call)? {
             return Ok(Some(proof));

@@ -1,22 +1,23 @@
 //! The interpreter prints what MLIR's real runner prints.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 use generator::{Generator, Target};
 use interpreter::{Interpreter, Mode};
-use ir::{Bump, Mapping, Module};
+use ir::{Bump, Case, Mapping, Module};
 use itertools::Itertools;
 use mlir_fuzz_campaign::wrong_result::{
-    Call, Route, Toolchain, printed_by_main, sample_calls, with_main,
+    Call, Route, Toolchain, lowering_flags, printed_by_main, sample_calls, with_main,
 };
-use passes::Runner;
+use passes::{Catalog, Effort, Outcome, Request, Runner, Syntax};
 use regex::Regex;
 
 use crate::{VERSIONS, generic, shared_files, subject};
 
-/// Programs for each version, unless `MLIR_FUZZ_PROGRAMS` asks for more.
-const DEFAULT_PROGRAMS: u64 = 100;
+/// The programs for each version, unless `MLIR_FUZZ_AGREEMENT_SEEDS` gives another range.
+const DEFAULT_SEEDS: Range<u64> = 0..150;
 /// Programs that share one start of the runner.
 const BATCH: usize = 50;
 const CALL_STEPS: u64 = 20_000;
@@ -27,24 +28,45 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"@"?"#).unwrap
 struct Bench {
     runner: Box<dyn Runner>,
     toolchain: Toolchain,
+    catalog: Catalog,
 }
 
 impl Bench {
     fn new(version: u32) -> Self {
         let subject = subject(version);
-        Bench { runner: subject.runner().unwrap(), toolchain: Toolchain::find(&subject).unwrap() }
+        Bench {
+            runner: subject.runner().unwrap(),
+            toolchain: Toolchain::find(&subject).unwrap(),
+            catalog: subject.catalog().unwrap(),
+        }
     }
 
     /// Whether the two agree on `@main`; `None` if either cannot run it.
-    fn agrees(&mut self, program: &str) -> Option<bool> {
+    fn agrees(&mut self, program: &str, route: Route) -> Option<bool> {
         let (text, arena) = (generic(&mut self.runner, program)?, Bump::new());
         let module = ir::parse(&arena, &text).unwrap();
         let expected = printed_by_main(&module)?;
-        Some(self.toolchain.run(&module, Route::Direct).unwrap()?.agrees_with(&expected))
+        Some(self.toolchain.run(&module, route).unwrap()?.agrees_with(&expected))
+    }
+
+    /// The first route that lowers the sample. Asking the worker is far quicker than halving a batch.
+    fn route(&mut self, sample: &Sample) -> Option<Route> {
+        let program = sample.module.to_string();
+        [Route::Direct, Route::Folded].into_iter().find(|&route| {
+            let pipeline = self.catalog.pipeline_of_flags(&lowering_flags(&sample.module, route));
+            let case = Case::new(pipeline.unwrap(), &*program);
+            let request = Request { effort: Effort::Quick, print: Some(Syntax::Generic) };
+            let outcome = self.runner.run(&case, request).unwrap();
+            let Outcome::Passed { output: Some(text), .. } = outcome else { return false };
+            let arena = Bump::new();
+            let lowered = ir::parse(&arena, &text).unwrap();
+            let is_lowered = |op| op == lowered.root || lowered[op].dialect() == "llvm";
+            lowered.live_ops().into_iter().all(is_lowered)
+        })
     }
 
     /// Runs samples together, and halves a batch that fails until the culprits stand alone.
-    fn check(&mut self, samples: &[Sample], tally: &mut Tally) {
+    fn check(&mut self, samples: &[Sample], route: Route, tally: &mut Tally) {
         let mut all = Module::new(samples[0].module.arena());
         for Sample { module, .. } in samples {
             for &op in &module[module.body()].ops {
@@ -54,11 +76,18 @@ impl Bench {
         }
         let calls = samples.iter().map(|sample| sample.call.clone()).collect_vec();
         let program = with_main(&all, &calls).unwrap();
-        match (self.agrees(&program), samples) {
+        match (self.agrees(&program, route), samples) {
             (Some(true), _) => tally.agreed += samples.len(),
-            (Some(false), [_]) => tally.disagreed.push(program),
-            (None, [_]) => tally.not_lowered.push(program),
-            _ => samples.chunks(samples.len().div_ceil(2)).for_each(|half| self.check(half, tally)),
+            (None, [_]) => tally.not_run += 1,
+            // A lowering has wrong results of its own, which the other route avoids.
+            (_, [_]) if self.agrees(&program, Route::Folded) == Some(true) => {
+                tally.agreed_once_folded += 1;
+            }
+            (_, [_]) => tally.disagreed.push(program),
+            _ => {
+                let halves = samples.chunks(samples.len().div_ceil(2));
+                halves.for_each(|half| self.check(half, route, tally));
+            }
         }
     }
 }
@@ -66,7 +95,8 @@ impl Bench {
 #[derive(Default)]
 struct Tally {
     agreed: usize,
-    not_lowered: Vec<String>,
+    agreed_once_folded: usize,
+    not_run: usize,
     disagreed: Vec<String>,
 }
 
@@ -103,30 +133,48 @@ impl<'a> Sample<'a> {
     }
 }
 
-#[test]
-fn on_generated_programs() {
-    let count =
-        std::env::var("MLIR_FUZZ_PROGRAMS").map_or(DEFAULT_PROGRAMS, |n| n.parse().unwrap());
-    for version in VERSIONS {
-        let (mut bench, mut tally) = (Bench::new(version), Tally::default());
-        for seeds in &(0..count).chunks(BATCH) {
-            let arena = Bump::new();
-            let samples = seeds.filter_map(|seed| Sample::new(&arena, version, seed)).collect_vec();
-            if !samples.is_empty() {
-                bench.check(&samples, &mut tally);
+fn seeds() -> Range<u64> {
+    let Ok(given) = std::env::var("MLIR_FUZZ_AGREEMENT_SEEDS") else { return DEFAULT_SEEDS };
+    let (first, end) = given.split_once("..").expect("FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn on_generated_programs(version: u32) {
+    let (mut bench, mut tally) = (Bench::new(version), Tally::default());
+    for seeds in &seeds().chunks(BATCH) {
+        let arena = Bump::new();
+        let samples = seeds.filter_map(|seed| Sample::new(&arena, version, seed));
+        let routed = samples.map(|sample| (bench.route(&sample), sample)).collect_vec();
+        for (route, samples) in routed.into_iter().into_group_map() {
+            match route {
+                Some(route) => bench.check(&samples, route, &mut tally),
+                None => tally.not_run += samples.len(),
             }
         }
-        let Tally { agreed, not_lowered, disagreed } = tally;
-        println!("MLIR {version}: {agreed} of {count} agree, {} not lowered", not_lowered.len());
-        for (n, p) in not_lowered.iter().enumerate() {
-            std::fs::write(format!("/tmp/interp/nl{version}_{n}.mlir"), p).unwrap();
-        } // DEBUG
-        for (n, p) in disagreed.iter().enumerate() {
-            std::fs::write(format!("/tmp/interp/dis{version}_{n}.mlir"), p).unwrap();
-        } // DEBUG
-        assert!(disagreed.is_empty(), "{} disagree; the first:\n{}", disagreed.len(), disagreed[0]);
-        assert!(agreed as u64 * 10 >= count * 8, "too few programs could be compared");
     }
+    let (Tally { agreed, agreed_once_folded, not_run, disagreed }, count) =
+        (tally, seeds().count());
+    println!(
+        "MLIR {version}: {agreed} of {count} agree, {agreed_once_folded} more once folded; \
+         MLIR cannot run {not_run}"
+    );
+    assert!(
+        disagreed.is_empty(),
+        "{} disagree:\n{}",
+        disagreed.len(),
+        disagreed.join("\n// -----\n")
+    );
+    assert!(agreed * 10 >= count * 9, "too few programs could be compared");
+}
+
+#[test]
+fn on_generated_programs_of_19() {
+    on_generated_programs(19);
+}
+
+#[test]
+fn on_generated_programs_of_22() {
+    on_generated_programs(22);
 }
 
 #[test]
@@ -136,7 +184,7 @@ fn on_upstreams_integration_tests() {
     for (path, text) in files.iter().filter(|(path, _)| path.contains("/Integration/")) {
         // Some of them call their entry point by another name.
         let text = if text.contains("@main") { text } else { &text.replace("@entry", "@main") };
-        let result = bench.agrees(text);
+        let result = bench.agrees(text, Route::Direct);
         assert_ne!(result, Some(false), "{path}");
         agreed += usize::from(result.is_some());
     }
@@ -147,6 +195,10 @@ fn on_upstreams_integration_tests() {
 #[test]
 fn on_the_ops_that_the_generator_leaves_out() {
     for version in VERSIONS {
-        assert_eq!(Bench::new(version).agrees(include_str!("tour.mlir")), Some(true), "{version}");
+        assert_eq!(
+            Bench::new(version).agrees(include_str!("tour.mlir"), Route::Direct),
+            Some(true),
+            "{version}"
+        );
     }
 }

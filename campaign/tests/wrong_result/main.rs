@@ -1,6 +1,7 @@
 //! The interpreter and the wrong-result oracle, against the real MLIR.
 
 mod agreement;
+mod grouping;
 mod known_bugs;
 mod planted;
 

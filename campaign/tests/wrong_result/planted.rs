@@ -72,6 +72,7 @@ fn what_the_input_leaves_open_may_change() {
          %r = arith.maxnumf «%p, %n|%n, %n» : f32  vector.print %r : f32",
         "%a = memref.alloca() : memref<i32>  «|memref.store %x, %a[] : memref<i32>»
          %r = memref.load %a[] : memref<i32>  vector.print %r : i32",
+        "«vector.print %x : i32|vector.print %x : i32 punctuation <no_punctuation>  vector.print»",
         "«|%unused = tensor.extract %t[%c4] : tensor<4xi32>»",
         "%r = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%y) -> f32 {
            scf.reduce(%y : f32) { ^bb0(%a: f32, %b: f32):

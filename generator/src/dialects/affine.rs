@@ -27,7 +27,7 @@ pub(crate) const ROWS: &[Row] = &[
     row(Affine, 1, vector_access),
     row(Affine, 1, prefetch),
     row(Affine, 1, dma),
-    row(Affine, 2, delinearize),
+    row(Affine, 2, delinearize).defined(),
 ];
 
 /// A map with its operands.
@@ -104,7 +104,9 @@ fn kernel<'a>(
     indices: &mut Vec<ValueId>,
 ) {
     if let Some(&dim) = target.dims.get(indices.len()) {
-        let size = fixed(dim).map(|size| size as i64);
+        // A margin lets a subscript reach a neighbour, which makes dependences between iterations.
+        let margin = || if b.well_defined { b.few(3) as i64 } else { 0 };
+        let (first, size) = (margin(), fixed(dim).map(|size| (size as i64 - margin()).max(0)));
         let upper = applied(b, |b, inputs| match size {
             Some(size) => vec![Expr::number(size)],
             None => {
@@ -112,17 +114,21 @@ fn kernel<'a>(
                 vec![inputs.name(b, size)]
             }
         });
-        let lower = applied(b, |_, _| vec![Expr::number(0)]);
+        let lower = applied(b, |_, _| vec![Expr::number(first)]);
         let op = emit_for(b, [lower, upper], b.pick(&[1, 1, 1, 1, 2]), &[]);
         return b.region(op, &["index"], |b, index| {
-            b.set_range(index[0], 0..=size.unwrap_or(0) - 1);
+            b.set_range(index[0], first..=size.unwrap_or(0) - 1);
             indices.push(index[0]);
             kernel(b, source, target, indices);
             b.terminate("affine.yield", &[]);
         });
     }
     let own = applied(b, |b, inputs| indices.iter().map(|&index| inputs.name(b, index)).collect());
-    let read = if b.one_in(3) { subscripts(b, source) } else { own.clone() };
+    let read = if b.one_in(if b.well_defined { 2 } else { 3 }) {
+        subscripts(b, source)
+    } else {
+        own.clone()
+    };
     let loaded = emit_load(b, source, read);
     b.fill(b.few(3));
     let other =
@@ -144,7 +150,7 @@ fn parallel(b: &mut Builder) -> Option<()> {
     });
     let reduced = |_| match b.well_defined {
         // Integer addition, whose order does not matter.
-        true => Some(("i32", 1)),
+        true => Some((Some(b.integer_type()).filter(|&ty| ty != "index").unwrap_or("i32"), 1)),
         false => Some(b.scalar_type()).and_then(|ty| Some((ty, memref::atomic_kind(b, ty)?))),
     };
     let (results, kinds): (List<_>, List<_>) = (0..b.few(3)).filter_map(reduced).unzip();
@@ -289,9 +295,13 @@ fn delinearize(b: &mut Builder) -> Option<()> {
     let (rank, mut basis) = (1 + b.below(3), Mixed::default());
     for _ in 0..rank {
         match b.version < 20 || b.one_in(4) {
+            true if b.well_defined => basis.push_value(affine_expr::positive_symbol(b)),
             true => basis.push_value(affine_expr::symbol(b)),
             false => basis.push(b, b.extent() as i64),
         }
+    }
+    if b.well_defined {
+        return change_basis(b, &basis);
     }
     let (linear, indices) = (b.value("index"), vec!["index"; rank]);
     let attrs = [("static_basis", if b.version < 20 { "" } else { basis.attr(b) })];
@@ -306,6 +316,30 @@ fn delinearize(b: &mut Builder) -> Option<()> {
     if b.version >= 20 && b.one_in(2) {
         let (parts, attrs) = (b.values(&indices), [attrs[0], ("disjoint", b.maybe(2, "unit"))]);
         b.emit_grouped("affine.linearize_index", &[&parts, &basis.values], &["index"], &attrs);
+    }
+    Some(())
+}
+
+/// Splits an index into digits, or joins digits, or both. The basis has no outer bound, so any
+/// small index will do.
+fn change_basis(b: &mut Builder, basis: &Mixed) -> Option<()> {
+    // Earlier versions always take one.
+    (b.version >= 20).then_some(())?;
+    let attrs = [("static_basis", basis.attr(b))];
+    let mut digits: List<_> = (0..=basis.numbers.len()).map(|_| affine_expr::operand(b)).collect();
+    for _ in 0..=b.few(3) {
+        let mut linear = digits[0];
+        if !b.one_in(3) {
+            let groups = [&digits[..], &basis.values];
+            let op = b.emit_grouped("affine.linearize_index", &groups, &["index"], &attrs);
+            linear = b.module[op].results[0];
+        }
+        if !b.one_in(3) {
+            let (operands, types) =
+                ([&[linear][..], &basis.values].concat(), b.module.types_of(&digits));
+            let op = b.emit("affine.delinearize_index", &operands, &types, &attrs);
+            digits = b.permutation(types.len()).iter().map(|&n| b.module[op].results[n]).collect();
+        }
     }
     Some(())
 }

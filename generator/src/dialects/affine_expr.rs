@@ -22,7 +22,7 @@ impl Expr {
     }
 
     /// `self OPERATOR number`, where the number is positive for the three divisions.
-    fn apply(self, operator: &str, number: i64) -> Self {
+    pub fn apply(self, operator: &str, number: i64) -> Self {
         let evaluate = |x: i64| match operator {
             "+" => x.checked_add(number),
             "*" => x.checked_mul(number),
@@ -39,7 +39,7 @@ impl Expr {
         }
     }
 
-    fn plus(self, other: Expr) -> Self {
+    pub fn plus(self, other: Expr) -> Self {
         let ranges = self.range.zip(other.range);
         let range = ranges.and_then(|(x, y)| x.0.checked_add(y.0).zip(x.1.checked_add(y.1)));
         Expr { text: format!("({} + {})", self.text, other.text), range }
@@ -87,8 +87,26 @@ impl Inputs {
                 let text = format!("({} {operator} s{})", left.text, self.symbols.len() - 1);
                 Expr { text, range: None }
             }
+            4 if b.well_defined && b.one_in(2) => self.by_symbol(b, left),
             _ => left.apply(b.pick(&["mod", "floordiv", "ceildiv"]), b.pick(&[2, 3, 4, 5, 1, 8])),
         }
+    }
+
+    /// Divides or multiplies by a symbol that is positive.
+    fn by_symbol(&mut self, b: &mut Builder, left: Expr) -> Expr {
+        let symbol = positive_symbol(b);
+        let place = self.symbols.iter().position(|&other| other == symbol).unwrap_or_else(|| {
+            self.symbols.push(symbol);
+            self.symbols.len() - 1
+        });
+        let operator = b.pick(&["mod", "floordiv", "ceildiv", "*"]);
+        let range =
+            left.range.zip(b.range(symbol)).map(|((low, high), (_, most))| match operator {
+                "mod" => (0, most - 1),
+                "*" => (low.min(0).saturating_mul(most), high.max(0).saturating_mul(most)),
+                _ => (low.min(0), high.max(0)),
+            });
+        Expr { text: format!("({} {operator} s{place})", left.text), range }
     }
 
     /// An index into an extent: in bounds in well-defined mode, and mostly so otherwise.
@@ -99,9 +117,12 @@ impl Inputs {
         }
         let expr = self.expr(b, b.pick(&[0, 0, 0, 1, 0, 1, 2]));
         match expr.range {
-            Some((low, high)) if low >= 0 && high < size => expr,
+            Some((low, high)) if low >= 0 && high < size && !(b.well_defined && b.one_in(2)) => {
+                expr
+            }
             Some((low, high)) if high.saturating_sub(low) < size && low > i64::MIN => {
-                expr.apply("+", -low)
+                let room = if b.well_defined { b.between(0, size - 1 - (high - low)) } else { 0 };
+                expr.apply("+", room - low)
             }
             _ if size == 0 || b.wild(2) => expr,
             _ => expr.apply("mod", size),
@@ -184,7 +205,24 @@ pub(crate) fn symbol(b: &mut Builder) -> ValueId {
     }
 }
 
+/// A valid symbol that is small and positive.
+pub(crate) fn positive_symbol(b: &mut Builder) -> ValueId {
+    let is_fit = |b: &Builder, value| {
+        is_symbol(b, value) && !b.is_constant(value) && b.range(value).is_some_and(|x| x.0 > 0)
+    };
+    match find_index(b, is_fit).filter(|_| !b.one_in(4)) {
+        Some(value) => value,
+        None if !is_top_level(b, b.site.block) => b.index(b.between(1, 5)),
+        None => {
+            let (any, least, most) = (b.value("index"), b.index(1), b.index(5));
+            let symbol = super::scf::clamp(b, any, least, most);
+            b.set_range(symbol, 1..=5);
+            symbol
+        }
+    }
+}
+
 /// A valid dimension, mostly one that varies with the loops around it.
-fn operand(b: &mut Builder) -> ValueId {
+pub(crate) fn operand(b: &mut Builder) -> ValueId {
     find_index(b, is_dimension).filter(|_| !b.one_in(6)).unwrap_or_else(|| symbol(b))
 }

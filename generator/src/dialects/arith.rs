@@ -1,6 +1,6 @@
 //! arith, with a little of math, and the values of ub and builtin that passes cannot see through.
 //!
-//! In well-defined mode divisors and shift amounts are guarded, and there are no flags.
+//! In well-defined mode divisors and shift amounts are guarded, and these rows set no flags.
 
 use std::cmp::Ordering;
 
@@ -46,6 +46,8 @@ const ASSOCIATIVE: &[&str] = &[
     "arith.maxui",
     "arith.minui",
 ];
+pub(crate) const DIVISIONS: &[&str] =
+    &["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"];
 const FLOAT_REDUCTIONS: &[&str] = &["arith.addf", "arith.mulf", "arith.maximumf", "arith.minimumf"];
 
 /// An op that a reduction over a scalar type might use.
@@ -144,9 +146,7 @@ pub(crate) fn divisor(b: &mut Builder, dividend: ValueId) -> Option<ValueId> {
 fn division(b: &mut Builder) -> Option<()> {
     let left = integer_operand(b);
     let right = divisor(b, left)?;
-    let name =
-        b.pick(&["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]);
-    b.binary(text!(b, "arith.{name}"), left, right);
+    b.binary(text!(b, "arith.{}", b.pick(DIVISIONS)), left, right);
     Some(())
 }
 
@@ -207,9 +207,14 @@ fn cast<'a>(
 
 fn integer_cast(b: &mut Builder) -> Option<()> {
     let source = integer_operand(b);
-    let from = element_of(b.ty(source));
     let to =
         b.pick(&[b.integer_type(), "index", "i64", "i32", "i8", "i16", "i1", b.integer_type()]);
+    resize(b, source, to).map(drop)
+}
+
+/// Casts integers to another integer type. `None` if it is their own.
+pub(crate) fn resize<'a>(b: &mut Builder<'_, 'a>, source: ValueId, to: &'a str) -> Option<ValueId> {
+    let from = element_of(b.ty(source));
     let name = match integer_width(from)?.cmp(&integer_width(to)?) {
         _ if from == to || from == "i0" || to == "i0" => return None,
         _ if from == "index" || to == "index" => {
@@ -218,7 +223,7 @@ fn integer_cast(b: &mut Builder) -> Option<()> {
         Ordering::Less => b.pick(&["arith.extsi", "arith.extui"]),
         _ => "arith.trunci",
     };
-    cast(b, name, source, to)
+    Some(b.make(name, &[source], b.with_element(b.ty(source), to), &[]))
 }
 
 fn extended(b: &mut Builder) -> Option<()> {

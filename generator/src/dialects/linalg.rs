@@ -12,8 +12,8 @@ use crate::table::{Row, row};
 use crate::types::{is_float, is_scalar};
 
 pub(crate) const ROWS: &[Row] = &[
-    row(Linalg, 12, generic).nests(),
-    row(Linalg, 4, fill),
+    row(Linalg, 12, generic).nests().defined(),
+    row(Linalg, 4, fill).defined(),
     row(Linalg, 4, contraction),
     row(Linalg, 3, convolution),
     row(Linalg, 3, elementwise),
@@ -45,8 +45,11 @@ pub(crate) fn select<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
     places.iter().map(|&place| all[place]).collect()
 }
 
-/// Buffers only if the program has other ops on them.
+/// Buffers only if the program has other ops on them, and if they may overlap.
 fn container(b: &Builder) -> Container {
+    if b.well_defined {
+        return Container::Tensor;
+    }
     let buffers = b.swarm.mix[Family::MemRef as usize] + b.swarm.mix[Family::Affine as usize] > 0;
     if b.one_in(if buffers { 2 } else { 6 }) { Container::MemRef } else { Container::Tensor }
 }
@@ -136,7 +139,11 @@ fn generic(b: &mut Builder) -> Option<()> {
         if rank > 0 && b.one_in(4) {
             b.make("linalg.index", &[], "index", &[("dim", text!(b, "{} : i64", b.below(rank)))]);
         }
-        b.fill(b.few(3));
+        match b.well_defined {
+            // Any other row might touch memory.
+            true => b.in_any_order(|b| _ = super::idioms::consume(b, Family::Integer)),
+            false => b.fill(b.few(3)),
+        }
         let yielded = arith::accumulate(b, &arguments[inputs.len()..]);
         b.emit("linalg.yield", &yielded, &[], &[]);
     });

@@ -20,12 +20,12 @@ pub(crate) const ROWS: &[Row] = &[
     row(MEMREF, 6, |b| b.ranked(MemRef).map(|source| load(b, &source))).defined(),
     row(MEMREF, 6, store).when(|b| b.can_write()).defined(),
     row(MEMREF, 2, |b| allocate(b, b.ranked_type(MemRef)).map(drop)).defined(),
-    row(MEMREF, 2, dealloc),
+    row(MEMREF, 2, dealloc).defined(),
     row(MEMREF, 2, copy).when(|b| b.can_write()).defined(),
     row(MEMREF, 4, subview).defined(),
     row(MEMREF, 1, reinterpret_cast),
     row(MEMREF, 1, view),
-    row(MEMREF, 1, transpose),
+    row(MEMREF, 1, transpose).defined(),
     row(MEMREF, 1, realloc),
     row(MEMREF, 2, metadata),
     row(MEMREF, 1, memory_space_cast),
@@ -64,6 +64,15 @@ fn initialize(b: &mut Builder, dims: &[Dim], store: &mut Vec<ValueId>) {
         b.emit("memref.store", store, &[], &[]);
         return;
     };
+    // Only a buffer whose indices are all constant can be split into scalars.
+    if let (Dim::Fixed(size @ ..=3), true) = (dim, b.one_in(2)) {
+        for place in 0..size as i64 {
+            let mut store = [&store[..], &[b.index(place)]].concat();
+            store[0] = b.value(b.ty(store[0]));
+            initialize(b, inner, &mut store);
+        }
+        return;
+    }
     let bounds = [0, fixed(dim).unwrap_or(0) as i64, 1].map(|number| b.index(number));
     let op = b.emit("scf.for", &bounds, &[], &[]);
     b.region(op, &["index"], |b, index| {
@@ -101,7 +110,25 @@ fn store(b: &mut Builder) -> Option<()> {
     Some(())
 }
 
+/// A buffer that is used for a while and freed. Then it is hidden, with all that may be a view of it.
+fn scratch(b: &mut Builder) -> Option<()> {
+    let buffer = allocate(b, b.ranked_type(MemRef))?;
+    b.fill(1 + b.few(3));
+    observe(b);
+    if b.module[b.module.defining_op(buffer)?].name == "memref.alloc" {
+        b.emit("memref.dealloc", &[buffer], &[], &[]);
+    }
+    let module = &*b.module;
+    b.site
+        .visible
+        .retain(|value| value.index() < buffer.index() || !module[*value].ty.starts_with("memref"));
+    Some(())
+}
+
 fn dealloc(b: &mut Builder) -> Option<()> {
+    if b.well_defined {
+        return scratch(b);
+    }
     let buffer = b.find(|ty| ty.starts_with("memref<"))?;
     b.emit("memref.dealloc", &[buffer], &[], &[]);
     Some(())

@@ -5,10 +5,12 @@ pub(crate) mod affine_expr;
 pub(crate) mod arith;
 mod bufferization;
 pub(crate) mod func;
+mod idioms;
 mod index;
 mod linalg;
 pub(crate) mod llvm;
 pub(crate) mod memref;
+mod nests;
 mod offload;
 mod reshape;
 pub(crate) mod scf;
@@ -38,4 +40,6 @@ pub(crate) const TABLES: &[&[Row]] = &[
     tensor::ROWS,
     vector::ROWS,
     vector_memory::ROWS,
+    idioms::ROWS,
+    nests::ROWS,
 ];

@@ -63,7 +63,7 @@ impl Bounds {
     }
 }
 
-fn clamp(b: &mut Builder, value: ValueId, low: ValueId, high: ValueId) -> ValueId {
+pub(crate) fn clamp(b: &mut Builder, value: ValueId, low: ValueId, high: ValueId) -> ValueId {
     let capped = b.binary("arith.minsi", value, high);
     b.binary("arith.maxsi", capped, low)
 }

@@ -24,7 +24,7 @@ pub fn decode<'m>(decoder: &Decoder<'m>, op: &'m Op<'m>, name: &str) -> Decoded<
             let kinds = list("iterator_types")?.map(|kind| kind.contains("parallel"));
             (maps.collect::<Option<_>>()?, kinds.collect())
         }
-        "fill" | "copy" | "map" => {
+        "fill" | "copy" | "map" | "add" | "sub" | "mul" | "div" | "max" | "min" => {
             let rank =
                 |&operand| decoder.shaped(operand).and_then(|ty| ty.shape).map_or(0, |s| s.len());
             let maps = op.operands.iter().map(|operand| AffineMap::identity(rank(operand)));

@@ -18,7 +18,7 @@ pub fn decode<'m>(decoder: &Decoder<'m>, op: &'m Op<'m>, name: &str) -> Decoded<
         (None, "close>") => " )".into(),
         (None, _) => "".into(),
     };
-    let ending = Printed::Text(ending);
+    let ending = Some(Printed::Text(ending)).filter(|text| *text != Printed::Text("".into()));
     let source = match op.operands.first() {
         Some(&source) => {
             let is_unsigned = decoder.type_text(source).contains("ui");
@@ -45,7 +45,7 @@ pub fn decode<'m>(decoder: &Decoder<'m>, op: &'m Op<'m>, name: &str) -> Decoded<
                 number => m.printed.push(Printed::Number(widen(number))),
             }
         }
-        m.printed.push(ending.clone());
+        m.printed.extend(ending.clone());
         Ok(())
     })
 }
