@@ -60,7 +60,7 @@ impl Bench {
             let Outcome::Passed { output: Some(text), .. } = outcome else { return false };
             let arena = Bump::new();
             let lowered = ir::parse(&arena, &text).unwrap();
-            let is_lowered = |op| op == lowered.root || lowered[op].dialect() == "llvm";
+            let is_lowered = |op: ir::OpId| op == lowered.root || lowered[op].dialect() == "llvm";
             lowered.live_ops().into_iter().all(is_lowered)
         })
     }
