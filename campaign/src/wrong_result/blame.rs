@@ -44,7 +44,7 @@ impl<'a> Rerun<'_, 'a> {
                 // If merely reading the program changes it, no pass is at fault.
                 let Some(step) = count.checked_sub(1) else { break };
                 let culprit = self.shared_culprit(input, &steps[..step], &mismatch)?;
-                let ops = notable_ops(&previous, culprit == Some(RANGE_ANALYSIS));
+                let ops = notable_ops(&previous, &current, culprit == Some(RANGE_ANALYSIS));
                 let message = match culprit {
                     Some(culprit) => format!("{culprit} miscompiled {ops}"),
                     None => format!("miscompiled {ops}"),

@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use interpreter::{Printed, Value};
 use ir::Module;
+use itertools::Itertools;
 use passes::tool::{Invocation, Tool};
 use passes::{Install, Subject};
 
@@ -23,6 +24,7 @@ const OPT_CPU_SECONDS: u64 = 30;
 /// More than the interpreter's budget lets a program print.
 const MAX_OUTPUT: u64 = 64 << 20;
 const RETURNS_NOTHING: &str = "--entry-point-result=void";
+const FREE: &str = "memref.dealloc";
 const IDLE: &str = "mlir_fuzz_idle";
 /// The functions that lowering `vector.print` and memrefs declares.
 const RUNTIME: &str = "printI64 printU64 printF16 printBF16 printF32 printF64 printOpen printClose \
@@ -120,9 +122,13 @@ impl Toolchain {
     ) -> Result<String> {
         let (opt, runner) = (self.opt.path.to_string_lossy(), self.runner.to_string_lossy());
         let (flags, library) = (lowering_flags(module, route), self.library_flag());
+        let (filter, file) = match frees_in_memory_space(module) {
+            true => (shell_words(["grep", "-v", FREE].into_iter().chain(file))? + " | ", None),
+            false => (String::new(), file),
+        };
         let lower = [&*opt].into_iter().chain(file).chain(flags.iter().map(String::as_str));
         let run = [&*runner, "-e", "main", RETURNS_NOTHING, &*library];
-        Ok(format!("{} | {}", shell_words(lower)?, shell_words(run)?))
+        Ok(format!("{filter}{} | {}", shell_words(lower)?, shell_words(run)?))
     }
 
     fn library_flag(&self) -> String {
@@ -137,7 +143,11 @@ impl Toolchain {
     ) -> Result<Option<Execution>> {
         let flags = lowering_flags(module, route);
         let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
-        let Some(program) = transform(&self.opt, &module.to_string(), &flags)? else {
+        let mut program = module.to_string();
+        if frees_in_memory_space(module) {
+            program = program.lines().filter(|line| !line.contains(FREE)).join("\n");
+        }
+        let Some(program) = transform(&self.opt, &program, &flags)? else {
             return Ok(None);
         };
         let scratch = tempfile::TempDir::with_prefix("mlir-fuzz-")?;
@@ -164,6 +174,16 @@ impl Toolchain {
         let signal = status.signal().filter(|signal| faults.contains(signal));
         Ok((status.success() || signal.is_some()).then_some(Execution { printed, signal }))
     }
+}
+
+/// MLIR cannot lower the freeing of a buffer in a numbered memory space, so such a program leaks.
+fn frees_in_memory_space(module: &Module) -> bool {
+    let frees = module.live_ops().into_iter().filter(|&op| module[op].name == FREE);
+    let mut types = frees.flat_map(|op| module.types_of(&module[op].operands));
+    types.any(|ty| {
+        let extra = ir::types::Shaped::parse(ty).map_or("", |shaped| shaped.extra);
+        ir::text::split_list(extra).any(|part| part.starts_with(|c: char| c.is_ascii_digit()))
+    })
 }
 
 /// The same program with one more function, which does nothing.

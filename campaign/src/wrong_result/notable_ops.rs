@@ -15,8 +15,8 @@ const MAX_NAMED_OPS: usize = 6;
 /// What an op does for a reproducer, the least telling first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
-    /// It turns a wrong range into a wrong value.
-    Probe,
+    /// It only shows the fault, or was left as it was.
+    Bystander,
     Access,
     /// It computes a number from numbers.
     Arithmetic,
@@ -25,13 +25,14 @@ enum Role {
     Control,
 }
 
-fn role(op: &Op, comparisons_probe: bool) -> Role {
+fn role(op: &Op, is_rewritten: bool, comparisons_probe: bool) -> Role {
     match op.name.split_once('.').unwrap_or_default() {
-        (_, "cmpi" | "cmp") if comparisons_probe => Role::Probe,
+        (_, "cmpi" | "cmp") if comparisons_probe => Role::Bystander,
         (_, "load" | "store" | "extract") => Role::Access,
         ("arith" | "index", _) | ("affine", "apply" | "min" | "max") => Role::Arithmetic,
         ("cf" | "scf", _) | ("affine", "for" | "if" | "parallel") => Role::Control,
-        _ => Role::Other,
+        _ if is_rewritten => Role::Other,
+        _ => Role::Bystander,
     }
 }
 
@@ -46,11 +47,14 @@ fn name(op: &Op, role: Role) -> String {
 }
 
 /// `comparisons_probe`: whether the fault is known to be in a range, which a comparison only shows.
-pub fn notable_ops(module: &Module, comparisons_probe: bool) -> String {
+pub fn notable_ops(module: &Module, output: &Module, comparisons_probe: bool) -> String {
+    let [before, after] = [module, output]
+        .map(|module| module.live_ops().into_iter().counts_by(|op| module[op].name));
+    let role = |op: &Op| role(op, before.get(op.name) != after.get(op.name), comparisons_probe);
     let is_scaffolding =
         |op: &&Op| SCAFFOLDING.split(' ').any(|word| op.name.rsplit('.').next() == Some(word));
     let ops = module.live_ops().into_iter().map(|op| &module[op]).filter(|op| !is_scaffolding(op));
-    let mut ops = ops.map(|op| (op, role(op, comparisons_probe))).max_set_by_key(|&(_, role)| role);
+    let mut ops = ops.map(|op| (op, role(op))).max_set_by_key(|&(_, role)| role);
     if let Some(&(last, Role::Arithmetic)) = ops.last() {
         // Reduction cuts a chain after the op whose result is wrong.
         ops = vec![(last, Role::Arithmetic)];

@@ -49,11 +49,12 @@ impl Bench {
         Some(self.toolchain.run(&module, route).unwrap()?.agrees_with(&expected))
     }
 
-    /// The first route that lowers the sample. Asking the worker is far quicker than halving a batch.
-    fn route(&mut self, sample: &Sample) -> Option<Route> {
+    /// The first route that lowers the sample as part of the batch. Asking the worker is far
+    /// quicker than halving a batch.
+    fn route(&mut self, sample: &Sample, batch: &Module) -> Option<Route> {
         let program = sample.module.to_string();
         [Route::Direct, Route::Folded].into_iter().find(|&route| {
-            let pipeline = self.catalog.pipeline_of_flags(&lowering_flags(&sample.module, route));
+            let pipeline = self.catalog.pipeline_of_flags(&lowering_flags(batch, route));
             let case = Case::new(pipeline.unwrap(), &*program);
             let request = Request { effort: Effort::Quick, print: Some(Syntax::Generic) };
             let outcome = self.runner.run(&case, request).unwrap();
@@ -61,21 +62,18 @@ impl Bench {
             let arena = Bump::new();
             let lowered = ir::parse(&arena, &text).unwrap();
             let is_lowered = |op: ir::OpId| op == lowered.root || lowered[op].dialect() == "llvm";
-            lowered.live_ops().into_iter().all(is_lowered)
+            // The runner's compiler crashes on it.
+            let is_empty_switch = |op: ir::OpId| {
+                lowered[op].name == "llvm.switch" && lowered[op].attr("case_values").is_none()
+            };
+            lowered.live_ops().into_iter().all(|op| is_lowered(op) && !is_empty_switch(op))
         })
     }
 
     /// Runs samples together, and halves a batch that fails until the culprits stand alone.
     fn check(&mut self, samples: &[Sample], route: Route, tally: &mut Tally) {
-        let mut all = Module::new(samples[0].module.arena());
-        for Sample { module, .. } in samples {
-            for &op in &module[module.body()].ops {
-                let copy = all.import(module, op, &mut Mapping::default());
-                all.append(all.body(), copy);
-            }
-        }
         let calls = samples.iter().map(|sample| sample.call.clone()).collect_vec();
-        let program = with_main(&all, &calls).unwrap();
+        let program = with_main(&merged(samples), &calls).unwrap();
         match (self.agrees(&program, route), samples) {
             (Some(true), _) => tally.agreed += samples.len(),
             (None, [_]) => tally.not_run += 1,
@@ -133,6 +131,17 @@ impl<'a> Sample<'a> {
     }
 }
 
+fn merged<'a>(samples: &[Sample<'a>]) -> Module<'a> {
+    let mut all = Module::new(samples[0].module.arena());
+    for Sample { module, .. } in samples {
+        for &op in &module[module.body()].ops {
+            let copy = all.import(module, op, &mut Mapping::default());
+            all.append(all.body(), copy);
+        }
+    }
+    all
+}
+
 fn seeds() -> Range<u64> {
     let Ok(given) = std::env::var("MLIR_FUZZ_AGREEMENT_SEEDS") else { return DEFAULT_SEEDS };
     let (first, end) = given.split_once("..").expect("FIRST..END");
@@ -143,8 +152,10 @@ fn on_generated_programs(version: u32) {
     let (mut bench, mut tally) = (Bench::new(version), Tally::default());
     for seeds in &seeds().chunks(BATCH) {
         let arena = Bump::new();
-        let samples = seeds.filter_map(|seed| Sample::new(&arena, version, seed));
-        let routed = samples.map(|sample| (bench.route(&sample), sample)).collect_vec();
+        let samples = seeds.filter_map(|seed| Sample::new(&arena, version, seed)).collect_vec();
+        let batch = merged(&samples);
+        let routed =
+            samples.into_iter().map(|sample| (bench.route(&sample, &batch), sample)).collect_vec();
         for (route, samples) in routed.into_iter().into_group_map() {
             match route {
                 Some(route) => bench.check(&samples, route, &mut tally),

@@ -34,6 +34,20 @@ fn what_feeds_the_faulty_op_is_not_named() {
 }
 
 #[test]
+fn an_op_that_only_holds_the_faulty_one_is_not_named() {
+    let body = "%zero = arith.constant dense<0.0> : tensor<f32>
+                %minus = arith.constant dense<-0.0> : tensor<f32>
+                %max = linalg.max ins(%zero, %minus : tensor<f32>, tensor<f32>)
+                                  outs(%zero : tensor<f32>) -> tensor<f32>
+                %number = tensor.extract %max[] : tensor<f32>  vector.print %number : f32
+                %r = arith.constant 0 : index";
+    assert_eq!(
+        cause(&mut runner(&subject(22)).unwrap(), "arith-expand", body),
+        "miscompiled arith.maximumf in arith-expand"
+    );
+}
+
+#[test]
 fn a_fault_of_shared_code_is_one_cause_under_every_pass() {
     let mut runner = runner(&subject(22)).unwrap();
     let casts = "%n = arith.index_cast %x : index to i8  %w = arith.extsi %n : i8 to i32

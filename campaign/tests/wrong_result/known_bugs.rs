@@ -51,8 +51,17 @@ fn a_wrong_result_names_its_step_and_survives_reduction() {
 
 #[test]
 fn the_commands_of_a_proof_print_what_it_says() {
-    for subject in VERSIONS.map(subject) {
-        let proof = prove(&failing(&subject, hoisting_case()).unwrap(), &subject).unwrap().unwrap();
+    // The copy has a memory space of its own, and its gaps are written back too.
+    let copying = Case::new(
+        "func.func(affine-data-copy-generate{generate-dma=false})".parse::<ir::Pipeline>().unwrap(),
+        "func.func @f(%x: i32, %m: memref<4xi32>) {
+           affine.for %i = 0 to 3 step 2 { affine.store %x, %m[%i] : memref<4xi32> }
+           return
+         }",
+    );
+    for (version, case) in [(19, hoisting_case()), (22, hoisting_case()), (22, copying)] {
+        let subject = subject(version);
+        let proof = prove(&failing(&subject, case).unwrap(), &subject).unwrap().unwrap();
         assert_ne!(proof.expected, proof.actual);
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("repro.mlir"), proof.case.to_string()).unwrap();
@@ -61,7 +70,12 @@ fn the_commands_of_a_proof_print_what_it_says() {
             let output = shell.args(["-c", command]).current_dir(&folder).output().unwrap();
             String::from_utf8(output.stdout).unwrap()
         });
-        assert_eq!(printed.collect::<Vec<_>>(), [&*proof.expected, &proof.actual]);
+        let printed: Vec<_> = printed.collect();
+        assert_eq!(printed[0], proof.expected);
+        // Uninitialised memory may read otherwise in each run.
+        let is_repeatable = !proof.commands[1].contains("data-copy");
+        assert!(printed[1] == proof.actual || (!is_repeatable && printed[1] != proof.expected));
+        assert_eq!(printed[1].lines().count(), proof.actual.lines().count());
         assert_eq!(failing(&subject, proof.case).unwrap().failure.kind, Kind::WrongResult);
     }
 }
