@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use passes::Install;
+use campaign::library::Library;
+use generator::Generator;
 use passes::install::show_progress;
+use passes::{Install, Subject};
 
 /// Older versions lack headers that the worker includes.
 const OLDEST_WITH_WORKER: u32 = 17;
@@ -28,6 +30,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if install.major >= OLDEST_WITH_WORKER {
         passes::worker::prepare(&install)
             .with_context(|| format!("MLIR {} is there, but has no worker", install.version))?;
+    }
+    if install.major >= Generator::OLDEST_VERSION {
+        // The first load derives the vocabulary, which would otherwise delay the first campaign.
+        Library::load(&Subject::Install(install.clone()), &[])?;
     }
     announce(&install);
     Ok(ExitCode::SUCCESS)

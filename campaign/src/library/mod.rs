@@ -1,5 +1,6 @@
-//! What a campaign draws on: a vocabulary of the install's ops, and the user's tests as seeds.
+//! What a campaign draws on: a vocabulary of the install's ops, and programs as seeds.
 
+mod primers;
 mod seeds;
 mod vocabulary;
 
@@ -10,24 +11,24 @@ use generator::long_tail::{Verdict, Vocabulary};
 use ir::{Case, Pipeline};
 use passes::{Outcome, Request, Runner, Subject, Syntax};
 
+pub use primers::primers;
 pub use seeds::{Counts, Seed, Skip};
-pub use vocabulary::primers;
 
 /// Programs and ops to start from.
 #[derive(Clone, Debug, Default)]
 pub struct Library {
     /// Examples of the ops that the install defines, and of those in the seeds.
     pub vocabulary: Vocabulary,
-    /// Distinct programs, in the order of their files' names.
+    /// Distinct programs: the primers, then the user's in the order of their files' names.
     pub seeds: Vec<Seed>,
     /// What became of the seed files.
     pub counts: Counts,
 }
 
 impl Library {
-    /// Reads the `.mlir` files under `seed_dirs`, and the install's vocabulary.
+    /// Reads the install's vocabulary, the primers, and the `.mlir` files under `seed_dirs`.
     ///
-    /// That vocabulary is derived on first use and then cached. A tool has only its seeds.
+    /// That vocabulary is derived on first use and then cached. A tool has only the files.
     pub fn load(subject: &Subject, seed_dirs: &[PathBuf]) -> Result<Library> {
         let files = seeds::files_under(seed_dirs)?;
         let catalog = subject.catalog()?;
@@ -37,9 +38,11 @@ impl Library {
         };
         vocabulary::weigh(&mut vocabulary, &catalog);
         let mut library = Library { vocabulary, ..Library::default() };
-        if !files.is_empty() {
-            seeds::read(&mut library, subject, &catalog, &files)?;
+        let mut reader = seeds::Reader::new(&mut library, subject, &catalog)?;
+        if let Subject::Install(_) = subject {
+            primers().try_for_each(|primer| reader.primer(&primer))?;
         }
+        files.iter().try_for_each(|file| reader.file(file))?;
         Ok(library)
     }
 }

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use generator::long_tail::{Verdict, with_symbols};
+use generator::long_tail::{Verdict, return_unused, with_symbols};
 use ir::{Bump, Case, Module, OpId, Pipeline};
 use itertools::Itertools;
 use minimizer::input::{as_lines, lit, plain_program};
@@ -15,7 +15,7 @@ use passes::{Catalog, Runner, Subject};
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
-use super::{Library, verify_case};
+use super::{Library, primers, verify_case};
 
 /// A larger file is a model's weights rather than a test.
 const MAX_FILE_SIZE: u64 = 16 << 20;
@@ -29,7 +29,7 @@ const MAX_ALIAS_SIZE: usize = 4 << 10;
 /// Files with more RUN lines repeat one pass with other options.
 const MAX_HINTS: usize = 16;
 
-/// A program from the user's tests.
+/// A program from the user's tests, or a primer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seed {
     /// Verified, in the generic form, with aliases written out and no locations.
@@ -106,30 +106,6 @@ pub(super) fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files.into_iter().unique().collect())
 }
 
-pub(super) fn read(
-    library: &mut Library,
-    subject: &Subject,
-    catalog: &Catalog,
-    files: &[PathBuf],
-) -> Result<()> {
-    let mut reader = Reader { library, runner: subject.runner()?, places: FxHashMap::default() };
-    for file in files {
-        reader.library.counts.files += 1;
-        match text_of(file) {
-            Ok(text) => {
-                let hints = hints(&text, catalog);
-                for chunk in lit::chunks(&text) {
-                    let place = || format!("{}:{}", file.display(), chunk.first_line);
-                    let outcome = reader.chunk(chunk.text, &hints).with_context(place)?;
-                    reader.count(outcome);
-                }
-            }
-            Err(skip) => reader.count(Err(skip)),
-        }
-    }
-    Ok(())
-}
-
 fn text_of(file: &Path) -> Result<String, Skip> {
     if fs::metadata(file).map_err(|_| Skip::Unreadable)?.len() > MAX_FILE_SIZE {
         return Err(Skip::TooLarge);
@@ -139,7 +115,7 @@ fn text_of(file: &Path) -> Result<String, Skip> {
 }
 
 /// A RUN line may name any flag; only the passes that are safe to run are taken from it.
-fn hints(text: &str, catalog: &Catalog) -> Vec<Pipeline> {
+fn hints(runs: Vec<Vec<String>>, catalog: &Catalog) -> Vec<Pipeline> {
     let is_safe = |step: &ir::Step| {
         let options = step.options.iter().filter_map(|option| option.value.as_deref());
         // An option may hold a pipeline in turn.
@@ -161,17 +137,54 @@ fn hints(text: &str, catalog: &Catalog) -> Vec<Pipeline> {
         let steps = pipelines.flat_map(|pipeline| pipeline.steps).filter(is_safe).collect_vec();
         (!steps.is_empty()).then_some(Pipeline { steps })
     };
-    lit::run_flags(text).into_iter().filter_map(pipeline).unique().take(MAX_HINTS).collect()
+    runs.into_iter().filter_map(pipeline).unique().take(MAX_HINTS).collect()
 }
 
-struct Reader<'l> {
+/// Adds seeds to a library.
+pub(super) struct Reader<'l> {
     library: &'l mut Library,
+    catalog: &'l Catalog,
     runner: Box<dyn Runner>,
     /// Where in the library the program with this hash is.
     places: FxHashMap<u64, usize>,
 }
 
-impl Reader<'_> {
+impl<'l> Reader<'l> {
+    pub fn new(library: &'l mut Library, subject: &Subject, catalog: &'l Catalog) -> Result<Self> {
+        Ok(Reader { library, catalog, runner: subject.runner()?, places: FxHashMap::default() })
+    }
+
+    pub fn file(&mut self, file: &Path) -> Result<()> {
+        self.library.counts.files += 1;
+        match text_of(file) {
+            Ok(text) => {
+                let hints = hints(lit::run_flags(&text), self.catalog);
+                for chunk in lit::chunks(&text) {
+                    let place = || format!("{}:{}", file.display(), chunk.first_line);
+                    let outcome = self.chunk(chunk.text, &hints).with_context(place)?;
+                    self.count(outcome);
+                }
+            }
+            Err(skip) => self.count(Err(skip)),
+        }
+        Ok(())
+    }
+
+    /// Keeps a primer that names passes, if this MLIR accepts it. The others are only lists of ops.
+    pub fn primer(&mut self, primer: &str) -> Result<()> {
+        let hints = hints(primers::run_flags(primer), self.catalog);
+        if !hints.is_empty()
+            && let Verdict::Valid(generic) = self.verdict(primer, false)?
+        {
+            let arena = Bump::new();
+            let mut module = ir::parse(&arena, &generic)?;
+            module.inline_aliases(MAX_ALIAS_SIZE);
+            return_unused(&mut module);
+            self.keep(module.to_string(), &hints);
+        }
+        Ok(())
+    }
+
     fn count(&mut self, outcome: Result<(), Skip>) {
         match outcome {
             Ok(()) => self.library.counts.chunks += 1,

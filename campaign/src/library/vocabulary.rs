@@ -1,14 +1,13 @@
-//! An install's vocabulary: derived once from its `.td` files and the primers, then cached.
-//!
-//! Primers are programs for the ops whose rules are too tight for a search to meet. One that a
-//! version does not accept is left out, so one set of primers serves all versions.
+//! An install's vocabulary: derived once from its `.td` files and our own programs, then cached.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::thread;
 
 use anyhow::{Context, Result};
 use generator::long_tail::{Definitions, Verdict, Vocabulary};
+use generator::{Generator, Target};
 use ir::Bump;
 use itertools::Itertools;
 use passes::install::show_progress;
@@ -16,21 +15,16 @@ use passes::{Catalog, Install, Subject};
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
+use super::primers;
+
 /// Raise it with any change to how a vocabulary is derived or stored.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 3;
 /// Enough to learn what each dialect tolerates. A campaign goes on to learn it of each op.
 const REHEARSALS: u64 = 20_000;
-
-macro_rules! primers {
-    ($($name:literal),*) => { &[$(include_str!(concat!("primers/", $name, ".mlir"))),*] };
-}
-const PRIMERS: &[&str] = primers!["directives", "gpu", "linalg", "sparse_tensor", "tosa", "vector"];
-
-/// Each paragraph of a primer file is a program. The first has the aliases that the rest share.
-pub fn primers() -> impl Iterator<Item = String> {
-    let files = PRIMERS.iter().filter_map(|file| file.split_once("\n\n"));
-    files.flat_map(|(aliases, rest)| rest.split("\n\n").map(move |it| format!("{aliases}\n{it}")))
-}
+/// Programs of the hand-written builders to learn from. More would crowd out the primers' examples.
+const GENERATED: u64 = 400;
+/// Each may hold some hundred megabytes.
+const MAX_TBLGENS: usize = 8;
 
 pub(super) fn weigh(vocabulary: &mut Vocabulary, catalog: &Catalog) {
     let passes = catalog.passes.iter().filter(|pass| !pass.is_test);
@@ -38,7 +32,7 @@ pub(super) fn weigh(vocabulary: &mut Vocabulary, catalog: &Catalog) {
 }
 
 pub(super) fn of(install: &Install, catalog: &Catalog) -> Result<Vocabulary> {
-    let primers = xxhash_rust::xxh3::xxh3_64(PRIMERS.concat().as_bytes());
+    let primers = xxhash_rust::xxh3::xxh3_64(primers().collect::<String>().as_bytes());
     let path = install.cache_dir()?.join(format!("vocabulary-{FORMAT}-{primers:016x}.json"));
     let cached = || serde_json::from_slice(&fs::read(&path).ok()?).ok();
     if let Some(vocabulary) = cached() {
@@ -55,10 +49,13 @@ pub(super) fn of(install: &Install, catalog: &Catalog) -> Result<Vocabulary> {
     // An install may get its `.td` files or `llvm-tblgen` later.
     let is_complete = definitions.op_count() > 0;
     let vocabulary = derive(install, catalog, definitions)?;
-    if is_complete {
-        minimizer::write_atomically(&path, serde_json::to_vec(&vocabulary)?)?;
+    if !is_complete {
+        return Ok(vocabulary);
     }
-    Ok(vocabulary)
+    let json = serde_json::to_vec(&vocabulary)?;
+    minimizer::write_atomically(&path, &json)?;
+    // The first job then has exactly what later ones read.
+    Ok(serde_json::from_slice(&json)?)
 }
 
 fn derive(install: &Install, catalog: &Catalog, definitions: Definitions) -> Result<Vocabulary> {
@@ -73,8 +70,10 @@ fn derive(install: &Install, catalog: &Catalog, definitions: Definitions) -> Res
     let mut verify = |program: &str| super::verify(&mut runner, program);
     let mut vocabulary = Vocabulary::new(definitions);
     weigh(&mut vocabulary, catalog);
-    for primer in primers() {
-        if let Verdict::Valid(generic) = verify(&primer)? {
+    let generator = Generator { target: Target::All, version: install.major, well_defined: false };
+    let generated = (0..GENERATED).map(|seed| generator.case_from_seed(seed).program);
+    for program in generated.chain(primers()) {
+        if let Verdict::Valid(generic) = verify(&program)? {
             vocabulary.learn(&ir::parse(&Bump::new(), &generic)?);
         }
     }
@@ -86,20 +85,27 @@ fn derive(install: &Install, catalog: &Catalog, definitions: Definitions) -> Res
 
 fn definitions(install: &Install) -> Result<Definitions> {
     let mut definitions = Definitions::default();
-    for file in definition_files(&install.include_dirs) {
-        let mut command = install.command("llvm-tblgen");
-        let folders = install.include_dirs.iter().map(PathBuf::as_path).chain(file.parent());
-        folders.for_each(|folder| _ = command.arg("-I").arg(folder));
-        let Ok(output) = command.arg("--dump-json").arg(&file).stdin(Stdio::null()).output() else {
-            break;
-        };
-        // Some files are fragments that the build assembles.
-        if output.status.success() {
-            let read = definitions.read(&output.stdout);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    for files in definition_files(&install.include_dirs).chunks(cores.clamp(2, MAX_TBLGENS)) {
+        let dumps = thread::scope(|scope| {
+            let threads = files.iter().map(|file| scope.spawn(|| records(install, file)));
+            threads.collect_vec().into_iter().map(|thread| thread.join().ok()?).collect_vec()
+        });
+        for (file, json) in files.iter().zip(dumps) {
+            let read = json.map_or(Ok(()), |json| definitions.read(&json));
             read.with_context(|| format!("cannot read the ops of {}", file.display()))?;
         }
     }
     Ok(definitions)
+}
+
+/// `None` without `llvm-tblgen`, and for the fragments that MLIR's build assembles.
+fn records(install: &Install, file: &Path) -> Option<Vec<u8>> {
+    let mut command = install.command("llvm-tblgen");
+    let folders = install.include_dirs.iter().map(PathBuf::as_path).chain(file.parent());
+    folders.for_each(|folder| _ = command.arg("-I").arg(folder));
+    let output = command.arg("--dump-json").arg(file).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then_some(output.stdout)
 }
 
 /// The `.td` files of dialects that no other includes. Between them they reach every op.

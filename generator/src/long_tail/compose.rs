@@ -4,7 +4,7 @@ use ir::{Module, OpId};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::editor::{Editor, Site, pick};
+use super::editor::{Editor, Site, is_unreferenced, pick, returns, update_signature};
 use super::example::Example;
 use super::mutate::Setting;
 use super::odds::hash;
@@ -51,9 +51,8 @@ impl<'e> Editor<'e, '_> {
                 break;
             }
         }
-        // Results that nothing uses would be erased before any pattern saw them.
         if self.chance(92) {
-            self.return_unused(&site);
+            return_unused(self.module);
         }
         let homes = self.store.families[first.family].homes;
         let home = (0..homes.len()).collect::<Vec<_>>();
@@ -119,16 +118,27 @@ impl<'e> Editor<'e, '_> {
         }
         self.place(site, &instance, example.signature)
     }
+}
 
-    fn return_unused(&mut self, site: &Site) {
-        let (uses, module) = (self.module.uses(), &mut *self.module);
-        let ops = &module[site.block].ops;
-        let results = ops.iter().flat_map(|&op| module[op].results.iter().copied());
-        // A function cannot return the handles and tokens of some dialects.
+/// Makes each `func.func` that returns nothing, and that nothing calls, return its unused results.
+///
+/// They would otherwise be erased before any pattern saw them.
+pub fn return_unused(module: &mut Module) {
+    let uses = module.uses();
+    for function in module.live_ops() {
+        if module[function].name != "func.func" || !is_unreferenced(module, function) {
+            continue;
+        }
+        let [exit] = returns(module, function)[..] else { continue };
+        let Some(block) = module[exit].parent.filter(|_| module[exit].operands.is_empty()) else {
+            continue;
+        };
+        let results = module[block].ops.iter().flat_map(|&op| module[op].results.iter().copied());
         let returnable = |&value: &_| uses.of(value).is_empty() && can_return(module[value].ty);
-        let (unused, exit) = (results.filter(returnable).collect(), ops[site.index]);
-        module[exit].operands = unused;
-        site.function.into_iter().for_each(|function| self.update_signature(function));
+        module[exit].operands = results.filter(returnable).collect();
+        if !module[exit].operands.is_empty() {
+            update_signature(module, function);
+        }
     }
 }
 

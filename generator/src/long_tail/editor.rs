@@ -4,6 +4,7 @@
 
 use ir::types::{Shaped, Type};
 use ir::{BlockId, Mapping, Module, OpId, ValueId};
+use itertools::Itertools;
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -61,14 +62,6 @@ impl<'a> Editor<'_, 'a> {
         self.module.arena().alloc_str(text)
     }
 
-    /// Whether nothing refers to a symbol, so that its signature may change.
-    pub fn is_unreferenced(&self, symbol: OpId) -> bool {
-        let Some(name) = self.module[symbol].symbol() else { return true };
-        let attrs =
-            self.module.live_ops().into_iter().flat_map(|op| example::attributes(self.module, op));
-        !attrs.into_iter().any(|attr| attr.value.contains('@') && attr.value.contains(name))
-    }
-
     pub fn site_before(&self, op: OpId) -> Option<Site> {
         let module = &*self.module;
         let (block, index) = module.position(op)?;
@@ -94,7 +87,7 @@ impl<'a> Editor<'_, 'a> {
             block,
             index,
             visible,
-            function: function.filter(|&f| self.is_unreferenced(f)),
+            function: function.filter(|&f| is_unreferenced(self.module, f)),
         })
     }
 
@@ -102,23 +95,6 @@ impl<'a> Editor<'_, 'a> {
         self.module.insert(site.block, site.index, op);
         site.index += 1;
         site.visible.extend(&self.module[op].results);
-    }
-
-    /// Brings a `func.func`'s type in line with its arguments and with what it returns.
-    pub fn update_signature(&mut self, function: OpId) {
-        let module = &mut *self.module;
-        let Some(entry) = module.blocks_of(function).next() else { return };
-        let old = module[function].attr("function_type").map(Type::parse);
-        let results = match (returns(module, function).first(), old) {
-            (Some(&exit), _) => module.types_of(&module[exit].operands).to_vec(),
-            (None, Some(Type::Function { results, .. })) => results,
-            (None, _) => Vec::new(),
-        };
-        let inputs = module.types_of(&module[entry].arguments).to_vec();
-        let ty = module.text(Type::Function { inputs, results });
-        module[function].set_attr("function_type", ty);
-        module[function].remove_attr("arg_attrs");
-        module[function].remove_attr("res_attrs");
     }
 
     /// A detached op that gives a constant or fresh value of `ty`, in the style of `dialect`.
@@ -174,7 +150,7 @@ impl<'a> Editor<'_, 'a> {
             && let Some(entry) = { self.module.blocks_of(function).next() }
         {
             let argument = self.module.add_argument(entry, ty);
-            self.update_signature(function);
+            update_signature(self.module, function);
             site.visible.insert(0, argument);
             return argument;
         }
@@ -267,4 +243,35 @@ impl<'a> Editor<'_, 'a> {
 pub(super) fn returns(module: &Module, function: OpId) -> Vec<OpId> {
     let last = module.blocks_of(function).filter_map(|block| module[block].ops.last().copied());
     last.filter(|&op| module[op].name == "func.return").collect()
+}
+
+/// Whether nothing refers to a symbol, so that its signature may change.
+pub(super) fn is_unreferenced(module: &Module, symbol: OpId) -> bool {
+    let Some(name) = module[symbol].symbol() else { return true };
+    let attrs = module.live_ops().into_iter().flat_map(|op| example::attributes(module, op));
+    !attrs.into_iter().any(|attr| attr.value.contains('@') && attr.value.contains(name))
+}
+
+/// Brings a `func.func`'s type in line with its arguments and with what it returns.
+pub(super) fn update_signature(module: &mut Module, function: OpId) {
+    let Some(entry) = module.blocks_of(function).next() else { return };
+    let old = module[function].attr("function_type").map(Type::parse);
+    let results = match (returns(module, function).first(), old) {
+        (Some(&exit), _) => module.types_of(&module[exit].operands).to_vec(),
+        (None, Some(Type::Function { results, .. })) => results,
+        (None, _) => Vec::new(),
+    };
+    let inputs = module.types_of(&module[entry].arguments).to_vec();
+    let counts = (inputs.len(), results.len());
+    let ty = module.text(Type::Function { inputs, results });
+    module[function].set_attr("function_type", ty);
+    for (name, count) in [("arg_attrs", counts.0), ("res_attrs", counts.1)] {
+        let Some(old) = module[function].attr(name).and_then(|list| list.get(1..list.len() - 1))
+        else {
+            continue;
+        };
+        let items = ir::text::split_list(old).chain(std::iter::repeat("{}")).take(count);
+        let new = module.text(format_args!("[{}]", items.format(", ")));
+        module[function].set_attr(name, new);
+    }
 }

@@ -16,6 +16,7 @@ mod odds;
 mod vocabulary;
 mod words;
 
+pub use compose::return_unused;
 pub use definitions::Definitions;
 pub use derive::{Verdict, Verifier};
 pub use example::with_symbols;

@@ -1,5 +1,6 @@
 !buffer = memref<8xf32>
 
+// FOR: convert-openmp-to-llvm; convert-to-llvm
 omp.declare_reduction @sum : f32 init {
 ^bb0(%x: f32):
   omp.yield(%x : f32)
@@ -37,6 +38,7 @@ func.func @loops(%n: index, %m: !buffer, %x: f32, %p: !llvm.ptr, %c: i1, %k: i32
   return
 }
 
+// FOR: omp-offload-privatization-prepare
 omp.private {type = firstprivate} @copy : i32 copy {
 ^bb0(%from: !llvm.ptr, %to: !llvm.ptr):
   omp.yield(%to : !llvm.ptr)
@@ -54,6 +56,7 @@ llvm.func @offload(%p: !llvm.ptr, %n: i64) {
   llvm.return
 }
 
+// FOR: acc-implicit-data; acc-implicit-declare; acc-implicit-routine; acc-legalize-serial; acc-specialize-for-host; convert-openacc-to-scf; openacc-legalize-data-values
 memref.global @table : memref<8xf32> = dense<0.0>
 func.func private @callee(!buffer)
 func.func @accelerated(%m: !buffer, %scalar: memref<f32>, %n: index, %x: f32, %c: i1) {
@@ -94,6 +97,7 @@ func.func @accelerated(%m: !buffer, %scalar: memref<f32>, %n: index, %x: f32, %c
   return
 }
 
+// FOR: async-func-to-async-runtime async-to-async-runtime async-runtime-ref-counting convert-async-to-llvm; async-to-async-runtime async-runtime-policy-based-ref-counting
 async.func @later(%x: f32) -> !async.value<f32> {
   async.return %x : f32
 }
@@ -159,10 +163,94 @@ llvm.func @slots(%byte: i8) {
   llvm.return
 }
 
+// FOR: convert-to-llvm
 module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<index, 32 : i32>>, mpi.dlti = #dlti.map<"MPI:Implementation" = "MPICH">} {
   func.func @messages(%m: !buffer {bufferization.writable = true}, %i: i32) attributes {llvm.emit_c_interface} {
     %world = mpi.comm_world : !mpi.comm
     mpi.send(%m, %i, %i, %world) : !buffer, i32, i32
     return
   }
+}
+
+// FOR: acc-if-clause-lowering; acc-specialize-for-host=enable-host-fallback; acc-implicit-data; openacc-legalize-data-values; offload-livein-value-canonicalization; acc-loop-tiling
+acc.private.recipe @own : memref<f32> init {
+^bb0(%m: memref<f32>):
+  %0 = memref.alloca() : memref<f32>
+  acc.yield %0 : memref<f32>
+}
+acc.reduction.recipe @adds : memref<f32> reduction_operator <add> init {
+^bb0(%m: memref<f32>):
+  acc.yield %m : memref<f32>
+} combiner {
+^bb0(%a: memref<f32>, %b: memref<f32>):
+  acc.yield %a : memref<f32>
+}
+func.func @clauses(%m: !buffer, %s: memref<f32>, %c: i1, %n: i32) {
+  %one = arith.constant 1 : i32
+  %at = arith.constant 2 : index
+  %in = acc.copyin varPtr(%m : !buffer) -> !buffer
+  %private = acc.private varPtr(%s : memref<f32>) recipe(@own) -> memref<f32>
+  %sum = acc.reduction varPtr(%s : memref<f32>) recipe(@adds) -> memref<f32>
+  acc.parallel dataOperands(%in : !buffer) private(%private : memref<f32>) reduction(%sum : memref<f32>) if(%c) {
+    acc.loop tile({%one : i32, %n : i32}) control(%i : i32, %j : i32) = (%one, %one : i32, i32) to (%n, %n : i32, i32) step (%one, %one : i32, i32) {
+      %0 = memref.load %m[%at] : !buffer
+      memref.store %0, %s[] : memref<f32>
+      acc.yield
+    } attributes {independent = [#acc.device_type<none>]}
+    acc.yield
+  }
+  acc.copyout accPtr(%in : !buffer) to varPtr(%m : !buffer)
+  return
+}
+
+// FOR: acc-specialize-for-device; acc-specialize-for-host; acc-implicit-declare; acc-implicit-routine; convert-openacc-to-scf
+memref.global @shared : memref<f32> = dense<0.0>
+acc.routine @on_device func(@routine) seq
+func.func private @helper()
+func.func @routine(%m: !buffer, %old_value: memref<f32>, %c: i1) attributes {acc.routine_info = #acc.routine_info<[@on_device]>, acc.specialized_routine = #acc.specialized_routine<@on_device, <seq>, "routine">} {
+  %0 = memref.get_global @shared : memref<f32>
+  %new = acc.create varPtr(%m : !buffer) -> !buffer
+  acc.enter_data if(%c) dataOperands(%new : !buffer)
+  %token = acc.declare_enter dataOperands(%new : !buffer)
+  acc.declare_exit token(%token) dataOperands(%new : !buffer)
+  %device = acc.use_device varPtr(%m : !buffer) -> !buffer
+  acc.host_data dataOperands(%device : !buffer) {
+    func.call @helper() : () -> ()
+    acc.terminator
+  }
+  acc.serial {
+    acc.atomic.capture {
+      acc.atomic.update %0 : memref<f32> {
+      ^bb0(%old: f32):
+        %twice = arith.addf %old, %old : f32
+        acc.yield %twice : f32
+      }
+      acc.atomic.read %old_value = %0 : memref<f32>, memref<f32>, f32
+    }
+    acc.yield
+  }
+  return
+}
+
+// FOR: convert-openmp-to-llvm; convert-to-llvm; canonicalize
+func.func @teams(%n: index, %m: !buffer, %x: f32) {
+  omp.teams {
+    omp.distribute {
+      omp.loop_nest (%i) : index = (%n) to (%n) step (%n) {
+        memref.store %x, %m[%i] : !buffer
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  omp.parallel {
+    omp.cancel cancellation_construct_type(parallel)
+    omp.taskloop {
+      omp.loop_nest (%i) : index = (%n) to (%n) step (%n) {
+        omp.yield
+      }
+    }
+    omp.terminator
+  }
+  return
 }

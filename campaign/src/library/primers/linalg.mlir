@@ -48,6 +48,7 @@ func.func @pointwise(%m: !m, %v: !v, %c: tensor<4x4xi1>, %x: f32) {
   return
 }
 
+// FOR: canonicalize; one-shot-bufferize; linalg-fold-into-elementwise
 func.func @packing(%m: !m, %odd: tensor<5x?xf32>, %t: tensor<2x2x2x2xf32>, %u: tensor<3x?x2xf32>, %x: f32, %v: !v) {
   %0 = linalg.pack %m outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %t : !m -> tensor<2x2x2x2xf32>
   %1 = linalg.unpack %0 inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %m : tensor<2x2x2x2xf32> -> !m
@@ -109,6 +110,7 @@ func.func @sharded(%m: !m) -> !m {
   return %1 : !m
 }
 
+// FOR: convert-shard-to-mpi; canonicalize
 shard.grid @line(shape = 2x?)
 func.func @collectives(%m: !m, %b: memref<8x8xf32>, %i: index) {
   %0 = shard.all_gather %m on @line grid_axes = [0] gather_axis = 0 : !m -> tensor<8x4xf32>

@@ -114,6 +114,7 @@ func.func @kernels(%r: !rows, %d: !dense, %l: !list, %v: tensor<8xf32>, %s: tens
   return
 }
 
+// FOR: lower-sparse-iteration-to-scf
 func.func @iteration(%l: !list, %n: index) {
   %space = sparse_tensor.extract_iteration_space %l lvls = 0 : !list -> !sparse_tensor.iter_space<#list, lvls = 0>
   %0 = sparse_tensor.iterate %it in %space at(%i) iter_args(%sum = %n) : !sparse_tensor.iter_space<#list, lvls = 0> -> index {
@@ -121,5 +122,44 @@ func.func @iteration(%l: !list, %n: index) {
     %next = arith.addi %sum, %i : index
     sparse_tensor.yield %next : index
   }
+  return
+}
+
+// FOR: sparse-reinterpret-map sparsification; sparse-reinterpret-map sparsification cse sparse-vectorization=vl=4; sparse-reinterpret-map sparsification=sparse-emit-strategy=sparse-iterator sparse-space-collapse; sparse-reinterpret-map sparsification=sparse-emit-strategy=sparse-iterator lower-sparse-iteration-to-scf; sparsification-and-bufferization; sparse-assembler
+func.func @total(%r: !rows, %s: tensor<f32>) {
+  %0 = linalg.generic {indexing_maps = [#ij, affine_map<(i, j) -> ()>], iterator_types = ["reduction", "reduction"]} ins(%r : !rows) outs(%s : tensor<f32>) {
+  ^bb0(%a: f32, %out: f32):
+    %sum = arith.addf %out, %a : f32
+    linalg.yield %sum : f32
+  } -> tensor<f32>
+  return
+}
+
+// FOR: linalg-generalize-named-ops sparse-gpu-codegen=num-threads=0; linalg-generalize-named-ops sparse-gpu-codegen=num-threads=0 gpu-to-llvm; linalg-generalize-named-ops sparse-reinterpret-map sparsification=parallelization-strategy=dense-outer-loop sparse-gpu-codegen; sparsifier
+func.func @library_calls(%r: !rows, %d: !dense, %v: tensor<8xf32>) {
+  %0 = linalg.matvec ins(%r, %v : !rows, tensor<8xf32>) outs(%v : tensor<8xf32>) -> tensor<8xf32>
+  %1 = linalg.matmul ins(%r, %d : !rows, !dense) outs(%d : !dense) -> !dense
+  return
+}
+
+// FOR: pre-sparsification-rewrite sparse-reinterpret-map sparsification; sparse-reinterpret-map sparsification sparse-tensor-codegen; sparse-reinterpret-map sparsification sparse-tensor-conversion; sparsification-and-bufferization
+func.func @merged(%a: !list, %b: !list, %x: f32) {
+  %e = tensor.empty() : !list
+  %0 = linalg.generic {indexing_maps = [#i, #i, #i], iterator_types = ["parallel"]} ins(%a, %b : !list, !list) outs(%e : !list) {
+  ^bb0(%l: f32, %r: f32, %out: f32):
+    %p = arith.mulf %l, %x : f32
+    %q = math.absf %r : f32
+    %s = arith.subf %p, %q : f32
+    linalg.yield %s : f32
+  } -> !list
+  return
+}
+
+// FOR: stage-sparse-ops lower-sparse-ops-to-foreach lower-sparse-foreach-to-scf; stage-sparse-ops lower-sparse-ops-to-foreach lower-sparse-foreach-to-scf sparse-tensor-codegen sparse-buffer-rewrite sparse-storage-specifier-to-llvm; sparsification-and-bufferization; sparse-assembler
+func.func @conversions(%r: !rows, %d: !dense) {
+  %0 = sparse_tensor.convert %r : !rows to tensor<8x8xf32, #columns>
+  %1 = sparse_tensor.convert %d : !dense to !rows
+  %2 = tensor.collapse_shape %r [[0, 1]] : !rows into tensor<64xf32, #list>
+  %3 = sparse_tensor.concatenate %r, %d {dimension = 0 : index} : !rows, !dense to tensor<16x8xf32, #rows>
   return
 }

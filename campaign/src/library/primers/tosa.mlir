@@ -3,6 +3,7 @@
 !zero = tensor<1xf32>
 !zero8 = tensor<1xi8>
 
+// FOR: tosa-optional-decompositions; tosa-to-linalg-named; tosa-infer-shapes
 func.func @convolutions(%x: !image, %w: tensor<4x3x3x4xf32>, %point: tensor<4x1x1x4xf32>, %depth: tensor<1x1x4x1xf32>, %b: tensor<4xf32>) {
   %z = "tosa.const"() {values = dense<0.0> : !zero} : () -> !zero
   %0 = tosa.conv2d %x, %w, %b, %z, %z {acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 1, 1, 1, 1>, stride = array<i64: 1, 1>} : (!image, tensor<4x3x3x4xf32>, tensor<4xf32>, !zero, !zero) -> !image
@@ -22,6 +23,7 @@ func.func @volume(%x: tensor<1x5x5x5x2xf32>, %w: tensor<3x2x2x2x2xf32>, %b: tens
   return
 }
 
+// FOR: tosa-optional-decompositions; tosa-to-linalg-named; tosa-to-linalg
 func.func @quantized(%x: !bytes, %w: tensor<4x3x3x4xi8>, %depth: tensor<3x3x4x2xi8>, %b: tensor<1xi32>, %l: tensor<1x2x2xi8>, %table: tensor<256xi8>) {
   %z = "tosa.const"() {values = dense<3> : !zero8} : () -> !zero8
   %z32 = "tosa.const"() {values = dense<0> : tensor<1xi32>} : () -> tensor<1xi32>
@@ -83,6 +85,7 @@ func.func @indexing(%x: tensor<2x8x3xf32>, %i: tensor<2x4xi32>, %square: tensor<
   return
 }
 
+// FOR: tosa-to-scf; tosa-infer-shapes
 func.func @control(%c: tensor<i1>, %x: tensor<i32>) {
   %0 = "tosa.cond_if"(%c, %x) ({
   ^bb0(%a: tensor<i32>):
@@ -104,6 +107,7 @@ func.func @control(%c: tensor<i1>, %x: tensor<i32>) {
   return
 }
 
+// FOR: tosa-to-mlprogram; tosa-validate
 module attributes {tosa.target_env = #tosa.target_env<specification_version = "1.0", level = "8k", profiles = [pro_int, pro_fp], extensions = [int16, bf16, fft, variable, controlflow]>} {
   tosa.variable @state = dense<1.0> : tensor<4xf32>
   func.func @variable(%x: tensor<4xf32>) {
@@ -114,6 +118,7 @@ module attributes {tosa.target_env = #tosa.target_env<specification_version = "1
   }
 }
 
+// FOR: lower-quant-ops; strip-func-quant-types
 func.func @quant(%x: tensor<4x2xf32>, %s: f32, %u: tensor<*xf32>) {
   %0 = quant.qcast %x : tensor<4x2xf32> to tensor<4x2x!quant.uniform<i8:f32:1, {2.0:1, 3.0}>>
   %1 = quant.dcast %0 : tensor<4x2x!quant.uniform<i8:f32:1, {2.0:1, 3.0}>> to tensor<4x2xf32>
@@ -131,5 +136,56 @@ func.func @globals() {
   %0 = ml_program.global_load @weights : tensor<4xi32>
   %1 = ml_program.global_load_const @fixed : tensor<4xi32>
   ml_program.global_store @weights = %0 : tensor<4xi32>
+  return
+}
+
+// FOR: tosa-reduce-transposes; canonicalize; tosa-layerwise-constant-fold; tosa-to-linalg-pipeline; tosa-infer-shapes
+func.func @transposed(%x: tensor<2x3x4xf32>) {
+  %k = "tosa.const"() {values = dense<[[[1.0, 2.0]]]> : tensor<1x1x2xf32>} : () -> tensor<1x1x2xf32>
+  %0 = tosa.transpose %x {perms = array<i32: 1, 2, 0>} : (tensor<2x3x4xf32>) -> tensor<3x4x2xf32>
+  %r = tosa.reciprocal %k : (tensor<1x1x2xf32>) -> tensor<1x1x2xf32>
+  %1 = tosa.add %0, %r : (tensor<3x4x2xf32>, tensor<1x1x2xf32>) -> tensor<3x4x2xf32>
+  %2 = tosa.clamp %1 {min_val = 0.0 : f32, max_val = 6.0 : f32} : (tensor<3x4x2xf32>) -> tensor<3x4x2xf32>
+  %3 = tosa.clamp %2 {min_val = 1.0 : f32, max_val = 9.0 : f32} : (tensor<3x4x2xf32>) -> tensor<3x4x2xf32>
+  %4 = tosa.transpose %3 {perms = array<i32: 2, 0, 1>} : (tensor<3x4x2xf32>) -> tensor<2x3x4xf32>
+  return
+}
+
+// FOR: canonicalize; tosa-layerwise-constant-fold=aggressive-reduce-constant; tosa-narrow-i64-to-i32=aggressive-rewrite; tosa-to-tensor tosa-to-arith tosa-to-linalg; tosa-infer-shapes
+func.func @constants(%x: tensor<2x2xi64>) {
+  %k = "tosa.const"() {values = dense<[[1, 2], [3, 4]]> : tensor<2x2xi64>} : () -> tensor<2x2xi64>
+  %start = tosa.const_shape {values = dense<[1, 0]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %size = tosa.const_shape {values = dense<[1, 2]> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %0 = tosa.reduce_sum %k {axis = 0 : i32} : (tensor<2x2xi64>) -> tensor<1x2xi64>
+  %1 = tosa.concat %x, %k {axis = 0 : i32} : (tensor<2x2xi64>, tensor<2x2xi64>) -> tensor<4x2xi64>
+  %2 = tosa.slice %1, %start, %size : (tensor<4x2xi64>, !tosa.shape<2>, !tosa.shape<2>) -> tensor<1x2xi64>
+  %3 = tosa.sub %2, %0 : (tensor<1x2xi64>, tensor<1x2xi64>) -> tensor<?x?xi64>
+  %4 = tosa.cast %3 : (tensor<?x?xi64>) -> tensor<?x?xi8>
+  return
+}
+
+// FOR: tosa-infer-shapes; tosa-to-scf; inline; "tosa-attach-target=profiles=pro_int,pro_fp extensions=controlflow" tosa-validate
+func.func @refined(%x: tensor<2xf32>, %c: tensor<i1>) {
+  %0 = tosa.abs %x : (tensor<2xf32>) -> tensor<*xf32>
+  %1 = "tosa.while_loop"(%0) ({
+  ^bb0(%a: tensor<*xf32>):
+    tosa.yield %c : tensor<i1>
+  }, {
+  ^bb0(%a: tensor<*xf32>):
+    %b = tosa.exp %a : (tensor<*xf32>) -> tensor<*xf32>
+    tosa.yield %b : tensor<*xf32>
+  }) : (tensor<*xf32>) -> tensor<*xf32>
+  return
+}
+
+func.func @shape_arithmetic(%x: tensor<2x?xf32>, %data: tensor<4x32xf32>) {
+  %k = tosa.const_shape {values = dense<2> : tensor<1xindex>} : () -> !tosa.shape<1>
+  %0 = tosa.dim %x {axis = 1 : i32} : (tensor<2x?xf32>) -> !tosa.shape<1>
+  %1 = tosa.add_shape %0, %k : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %2 = tosa.div_floor_shape %k, %k : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<1>
+  %3 = tosa.concat_shape %1, %2 : (!tosa.shape<1>, !tosa.shape<1>) -> !tosa.shape<2>
+  %4 = tosa.reshape %x, %3 : (tensor<2x?xf32>, !tosa.shape<2>) -> tensor<?x?xf32>
+  %5:2 = tosa.cast_to_block_scaled %data {block_size = #tosa.block_size<BLOCK_SIZE_32>} : (tensor<4x32xf32>) -> (tensor<4x32xf4E2M1FN>, tensor<4x1xf8E8M0FNU>)
+  %6 = tosa.cast_from_block_scaled %5#0, %5#1 {block_size = #tosa.block_size<BLOCK_SIZE_32>} : (tensor<4x32xf4E2M1FN>, tensor<4x1xf8E8M0FNU>) -> tensor<4x32xf32>
   return
 }

@@ -17,6 +17,9 @@ pub struct Definitions {
     pub(super) ops: FxHashMap<String, OpDefinition>,
     /// The distinct type constraints. [`Slot::constraint`] is an index here.
     pub(super) constraints: Vec<Predicate>,
+    /// By predicate and summary: two that read alike may differ in the C++ that was not understood.
+    #[serde(skip)]
+    constraint_indices: FxHashMap<(Predicate, String), usize>,
     /// The dialects' types that have no parameters.
     pub(super) plain_types: Vec<String>,
     /// The spellings of each enum. [`AttributeKind::Enum`] is an index here.

@@ -93,6 +93,8 @@ impl Predicate {
             Self::All(parts) => return Self::decide(parts, ty, false),
             Self::Any(parts) => return Self::decide(parts, ty, true),
             Self::Not(inner) => !inner.holds(ty)?,
+            // What a dialect's type holds is not known.
+            Self::Element(_) if ty.text.starts_with('!') => return None,
             Self::Element(inner) => inner.holds(&TypeView::new(ty.element))?,
             Self::Named(name) => ty.name() == name,
             Self::Among(prefix) if ty.text.starts_with(prefix) => return None,

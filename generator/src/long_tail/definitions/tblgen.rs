@@ -149,8 +149,13 @@ impl<'j> Reader<'j, '_> {
         let predicate = record.record("predicate");
         let constraint = self.constraints.get(predicate.text("!name")).copied();
         let constraint = constraint.unwrap_or_else(|| {
-            let predicate = self.predicate(predicate);
-            intern(&mut self.definitions.constraints, predicate)
+            let (predicate, summary) =
+                (self.predicate(predicate), record.text("summary").to_owned());
+            let Definitions { constraints, constraint_indices, .. } = &mut *self.definitions;
+            *constraint_indices.entry((predicate, summary)).or_insert_with_key(|(predicate, _)| {
+                constraints.push(predicate.clone());
+                constraints.len() - 1
+            })
         });
         self.constraints.insert(predicate.text("!name"), constraint);
         Slot { name: name.into(), arity, constraint }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::compose::can_return;
-use super::editor::{Editor, Site, Source, pick, returns};
+use super::editor::{Editor, Site, Source, pick, returns, update_signature};
 use super::odds::Choice;
 pub(super) use setting::Setting;
 
@@ -73,7 +73,7 @@ impl Editor<'_, '_> {
         let [exit] = returns(self.module, function)[..] else { return None };
         (self.module[exit].parent == Some(site.block)).then(|| {
             self.module[exit].operands.push(result);
-            self.update_signature(function);
+            update_signature(self.module, function);
         })
     }
 

@@ -5,7 +5,7 @@ use ir::{Attr, BlockId, Module, OpId};
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::long_tail::editor::{Editor, pick, returns};
+use crate::long_tail::editor::{Editor, is_unreferenced, pick, returns};
 use crate::long_tail::odds::Choice;
 
 /// What can become of a `func.func` of the outermost module.
@@ -104,7 +104,8 @@ impl<'a> Editor<'_, 'a> {
             _ => true,
         };
         if !is_possible
-            || (dissolves || setting.function_ops().is_some()) && !self.is_unreferenced(function)
+            || (dissolves || setting.function_ops().is_some())
+                && !is_unreferenced(self.module, function)
         {
             return None;
         }
