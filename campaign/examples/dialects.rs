@@ -8,7 +8,6 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use arbitrary::Unstructured;
 use generator::Generator;
-use generator::long_tail::Verdict;
 use ir::Bump;
 use itertools::Itertools;
 use mlir_fuzz_campaign::library::{Library, verify};
@@ -36,7 +35,7 @@ fn main() -> Result<()> {
     let seconds = start.elapsed().as_secs_f64();
     println!("Loaded examples of {} ops in {seconds:.2} s", vocabulary.ops().count());
     if !seed_dirs.is_empty() {
-        println!("{} seeds: {counts}", seeds.len());
+        println!("{} seeds, with the primers: {counts}", seeds.len());
     }
 
     let mut runner = subject.runner()?;

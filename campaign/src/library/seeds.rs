@@ -95,12 +95,19 @@ pub(super) fn files_under(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         fs::metadata(path).with_context(|| format!("cannot read seeds from {}", path.display()))?;
-        let entries =
-            WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
-        let found =
-            entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
         let before = files.len();
-        files.extend(found.filter(|file| file.extension().is_some_and(|it| it == "mlir")));
+        let is_mlir = |file: &Path| file.extension().is_some_and(|it| it == "mlir");
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            files.extend(
+                match &entry {
+                    Ok(entry) => Some(entry.path()).filter(|it| it.is_file() && is_mlir(it)),
+                    Err(error) if error.loop_ancestor().is_some() => None,
+                    // A broken link or a closed folder is kept, to be counted as unreadable.
+                    Err(error) => error.path().filter(|it| it.is_dir() || is_mlir(it)),
+                }
+                .map(Path::to_owned),
+            );
+        }
         anyhow::ensure!(files.len() > before, "found no .mlir file in {}", path.display());
     }
     Ok(files.into_iter().unique().collect())
@@ -157,6 +164,7 @@ impl<'l> Reader<'l> {
     pub fn file(&mut self, file: &Path) -> Result<()> {
         self.library.counts.files += 1;
         match text_of(file) {
+            Ok(text) if text.trim().is_empty() => self.count(Err(Skip::Empty)),
             Ok(text) => {
                 let hints = hints(lit::run_flags(&text), self.catalog);
                 for chunk in lit::chunks(&text) {

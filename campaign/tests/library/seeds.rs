@@ -80,6 +80,15 @@ fn a_function_is_kept_from_a_chunk_with_foreign_ops() {
 }
 
 #[test]
+fn a_broken_link_is_counted_and_a_loop_of_links_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("absent", folder.path().join("broken.mlir")).unwrap();
+    std::os::unix::fs::symlink(".", folder.path().join("again")).unwrap();
+    let counts = Library::load(&mlir("22"), &[folder.path().into()]).unwrap().counts;
+    assert_eq!(counts.to_string(), "0 chunks of 1 files used; skipped 1 unreadable");
+}
+
+#[test]
 fn a_folder_without_tests_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let error = |path: &Path| Library::load(&mlir("22"), &[path.into()]).unwrap_err().to_string();

@@ -37,7 +37,7 @@ fn programs_from_too_few_bytes_pass_the_verifier() {
 /// `test-ir-visitors` works on copies, so it is left out.
 #[test]
 fn each_pass_changes_most_programs() {
-    const RUNS: u64 = 100;
+    let runs = programs() / 10;
     for version in VERSIONS {
         let mut runner = runner(version);
         for target in [Target::Collapse, Target::LiftCf, Target::DeadValues, Target::All] {
@@ -49,9 +49,9 @@ fn each_pass_changes_most_programs() {
                     _ => false,
                 }
             };
-            let changed = (0..RUNS).filter(changes).count() as u64;
-            println!("{target} on {version}: {changed} of {RUNS} changed");
-            assert!(changed > RUNS / 2, "{target} on {version}: only {changed} of {RUNS}");
+            let changed = (0..runs).filter(changes).count() as u64;
+            println!("{target} on {version}: {changed} of {runs} changed");
+            assert!(changed > runs / 2, "{target} on {version}: only {changed} of {runs}");
         }
     }
 }
