@@ -53,7 +53,7 @@ impl Swarm {
         Swarm {
             mix: draw_mix(generator, dice),
             // Tests a second fall with size, and most bugs need under ten ops.
-            size: if dice.one_in(32) { 16 + dice.below(24) } else { 3 + dice.few(14) },
+            size: if dice.one_in(32) { 16 + dice.below(24) } else { 2 + dice.few(9) },
             integers: [integer(), integer()],
             float: match odd_types && dice.one_in(2) {
                 true => dice.pick(types::ODD_FLOATS),

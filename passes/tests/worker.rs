@@ -147,7 +147,7 @@ fn header_assertions_are_restored() {
 #[test]
 fn coverage_is_reported_once_and_outlives_a_child() {
     let add = "func.func @f(%a: i8) -> i8 {\n %0 = arith.addi %a, %a : i8\n return %a : i8\n}";
-    let add = case("cse", add);
+    let add = case("convert-arith-to-llvm", add);
     let mut worker = Worker::with_coverage(&install("22")).unwrap();
     worker.run(&add, Request::default()).unwrap();
     let first = worker.take_activity();

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use ir::Case;
-use minimizer::finding::{Finding, REPORT_FILE, explain};
+use minimizer::finding::{Finding, Others, REPORT_FILE, explain};
 use minimizer::input::Found;
 use minimizer::reduce::{Control, Failing, Progress, reduce};
 use passes::tool::ScriptRunner;
@@ -176,7 +176,9 @@ impl Judge {
                 }),
             _ => None,
         };
-        Ok(Finding::investigate_with(bare.original, reduced, &self.subject, &oracles)?
+        let others = &mut Others::of(&self.subject, oracles);
+        Ok(Finding::new(bare.original, reduced)
+            .investigate(&self.subject, others)?
             .with_proof(proof))
     }
 }

@@ -37,7 +37,7 @@ pub fn learn(
     run: &Run,
     feedback: bool,
 ) -> Result<()> {
-    let Plan { case, effort, traits, origin } = plan;
+    let Plan { case, effort, traits, origin, .. } = plan;
     let Planner { pipelines, risk, rng, .. } = planner;
     let passes: Vec<_> =
         case.pipeline.steps.iter().map(|step| pipelines.table.index_of(&step.pass)).collect();
@@ -140,6 +140,6 @@ fn breed(
 /// A warm context has every dialect loaded, which hides a pass that forgets to load one.
 fn look_again(planner: &mut Planner, case: Case) {
     if let Some(plan) = planner.adopt(case, Origin::Given) {
-        planner.queue.push_back(Plan { effort: Effort::FreshContext, ..plan });
+        planner.queue.push_back(Plan { effort: Effort::FreshContext, compares: false, ..plan });
     }
 }

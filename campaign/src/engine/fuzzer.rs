@@ -8,6 +8,7 @@ use passes::worker::Activity;
 use passes::{Failure, Outcome, Subject};
 use rustc_hash::FxHashMap;
 
+use super::core_claim::CoreClaim;
 use super::feedback::{self, Run};
 use super::planner::{Origin, Plan, Planner};
 use super::probe::Probe;
@@ -45,12 +46,14 @@ pub struct Fuzzer {
     signatures: FxHashMap<String, u64>,
     counts: Counts,
     pass_counts: Vec<PassCounts>,
+    _core: Option<CoreClaim>,
 }
 
 impl Fuzzer {
     pub fn new(aim: &Aim, subject: &Subject, seed: u64) -> Result<Self> {
         let planner = Planner::new(aim, subject, seed)?;
         Ok(Fuzzer {
+            _core: CoreClaim::take(),
             probe: Probe::start(subject)?,
             pass_counts: vec![PassCounts::default(); planner.pipelines.table.len()],
             feedback: aim.feedback,
@@ -116,7 +119,7 @@ impl Fuzzer {
 
     fn run(&mut self, plan: Plan, planning: Duration) -> Result<Tested> {
         let start = Instant::now();
-        let (outcome, activity) = self.probe.run(&plan.case, plan.effort)?;
+        let (outcome, activity) = self.probe.run(&plan)?;
         self.count(&plan.case, &outcome, &activity);
         let is_stored = matches!(plan.origin, Origin::Stored);
         let mut tested = Tested { is_stored, ..Tested::default() };

@@ -1,6 +1,6 @@
 //! The hooks through which libFuzzer drives a front end, and its table of extra counters.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char, c_int};
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -55,6 +55,7 @@ pub trait FrontEnd {
 thread_local! {
     // Never dropped: libFuzzer may call `exit` while it is borrowed.
     static FRONT_END: RefCell<Option<&'static mut dyn FrontEnd>> = const { RefCell::new(None) };
+    static SILENCE: Cell<Option<gag::Gag>> = const { Cell::new(None) };
 }
 
 /// Must come before libFuzzer starts, on its thread.
@@ -94,6 +95,8 @@ pub fn drive(flags: &[&str]) {
     }
     let flags = flags.iter().copied().flat_map(CString::new).collect();
     let (mut argc, mut argv) = command_line(c"mlir-fuzz".into(), flags);
+    // Until its loop starts, libFuzzer only says that there is no sanitizer and no corpus.
+    SILENCE.set(gag::Gag::stderr().ok());
     // SAFETY: the command line is well formed and lives for ever.
     unsafe { LLVMFuzzerRunDriver(&mut argc, &mut argv, test) };
 }
@@ -108,6 +111,7 @@ pub fn die_with_artifact() -> ! {
 
 /// Ends the process on an error of ours, or of the user's.
 pub fn fail(error: &anyhow::Error) -> ! {
+    SILENCE.take();
     eprintln!("error: {error:#}");
     exit(2)
 }
@@ -131,6 +135,7 @@ extern "C" fn rust_fuzzer_test_input(input: &[u8]) -> c_int {
 }
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, _seed: u32| {
+    SILENCE.take();
     with_front_end(|front_end| {
         let case = front_end.propose(&data[..size])?;
         let case = if (1..=max_size).contains(&case.len()) { case } else { NO_CASE };

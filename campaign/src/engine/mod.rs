@@ -6,6 +6,7 @@
 
 mod bandit;
 pub mod cargo_fuzz;
+mod core_claim;
 mod corpus;
 mod feedback;
 mod fuzzer;

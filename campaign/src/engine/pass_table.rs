@@ -91,8 +91,10 @@ impl PassTable {
         weighted.unwrap_or_else(|| fitting[rng.random_range(..fitting.len())])
     }
 
+    /// The smallest of a few, as a test's cost goes with its size and mutation makes cases grow.
     pub fn pooled(&self, pass: usize, rng: &mut impl Rng) -> Option<Rc<Case>> {
-        self.passes[pass].pool.choose(rng).cloned()
+        let pool = &self.passes[pass].pool;
+        (0..3).filter_map(|_| pool.choose(rng)).min_by_key(|case| case.program.len()).cloned()
     }
 
     pub fn add_to_pool(&mut self, pass: usize, case: Rc<Case>, rng: &mut impl Rng) {

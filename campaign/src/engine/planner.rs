@@ -21,6 +21,9 @@ use crate::wrong_result::is_comparable;
 
 /// Drafts are cheap, but where every one is refused the loop must still come round to its clock.
 const ATTEMPTS: usize = 32;
+/// Comparing results doubles the cost of a test, and most programs that are not made to be well
+/// defined get no verdict. So one in this many of those is compared.
+const COMPARISON_ODDS: u32 = 8;
 /// A tool that does not give LLVM's version is taken to be this recent.
 const NEWEST_VERSION: u32 = 22;
 
@@ -28,6 +31,8 @@ const NEWEST_VERSION: u32 = 22;
 pub struct Plan {
     pub case: Case,
     pub effort: Effort,
+    /// Whether the wrong-result oracle looks at it.
+    pub compares: bool,
     pub traits: Traits,
     pub origin: Origin,
 }
@@ -62,7 +67,7 @@ impl Planner {
             false => Library::load(subject, &aim.seeds)?,
         };
         if !aim.seeds.is_empty() {
-            eprintln!("Seeds: {}", library.counts);
+            eprintln!("note: seeds: {}", library.counts);
         }
         let mut rng = SmallRng::seed_from_u64(seed);
         let programs = Programs::new(generator, library, &mut rng);
@@ -115,7 +120,7 @@ impl Planner {
             case.pipeline = self.pipelines.pick(Passes::Fitting, None, &module, &mut self.rng);
             origin = Origin::Given;
         }
-        Some(Plan { case, effort: Effort::Quick, traits, origin })
+        Some(Plan { case, effort: Effort::Quick, compares: true, traits, origin })
     }
 
     fn make(&mut self, base: &[u8], arena: &Bump) -> Option<Plan> {
@@ -140,7 +145,9 @@ impl Planner {
         let mut program = String::new();
         module.print_into(&mut program);
         let (case, origin) = (Case::new(pipeline, program), Origin::Made { strategy, token });
-        Some(Plan { case, effort: Effort::Quick, traits, origin })
+        let compares = (source == Source::WellDefined || self.rng.random_ratio(1, COMPARISON_ODDS))
+            && is_comparable(&module, &case.pipeline);
+        Some(Plan { case, effort: Effort::Quick, compares, traits, origin })
     }
 
     /// Passes under which the program can get a verdict, if a few draws find some.

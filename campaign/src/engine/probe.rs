@@ -9,6 +9,7 @@ use passes::worker::{Activity, StepActivity, Worker};
 use passes::{Effort, Install, Outcome, Request, Runner, Subject, Syntax};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::planner::Plan;
 use crate::wrong_result::Comparing;
 
 pub enum Probe {
@@ -70,11 +71,15 @@ impl Probe {
         matches!(self, Probe::Worker(_))
     }
 
-    pub fn run(&mut self, case: &Case, effort: Effort) -> Result<(Outcome, Activity)> {
+    pub fn run(&mut self, plan: &Plan) -> Result<(Outcome, Activity)> {
+        let &Plan { ref case, effort, compares, .. } = plan;
         match self {
             Probe::Worker(runner) => {
                 runner.inner_mut().first = None;
-                let outcome = runner.run(case, effort.into())?;
+                let outcome = match compares {
+                    true => runner.run(case, effort.into())?,
+                    false => runner.inner_mut().run(case, effort.into())?,
+                };
                 Ok((outcome, runner.inner_mut().first.take().unwrap_or_default()))
             }
             Probe::Tool { runner, seen } => {

@@ -108,7 +108,8 @@ impl Programs {
                 (parse(&case.program)?, Some(case.pipeline.clone()))
             }
             Source::Corpus => {
-                let text = str::from_utf8(base).ok().filter(|it| it.len() <= MAX_PARENT_SIZE)?;
+                let is_small = base.len() <= rng.random_range(..MAX_PARENT_SIZE);
+                let text = str::from_utf8(base).ok().filter(|_| is_small)?;
                 let case: Case = text.parse().ok()?;
                 (parse(&case.program)?, Some(case.pipeline))
             }

@@ -20,8 +20,10 @@ const CLAIM: &str = "claim";
 /// The order of triage: the most serious and the cheapest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
-    /// Crashes, assertions and faults of memory.
+    /// Crashes and assertions.
     Crash,
+    /// Uses of freed memory, which the stock program may show only under valgrind.
+    Freed,
     /// Wrong results.
     WrongResult,
     /// Invalid output, of which there is much.
@@ -31,12 +33,14 @@ pub enum Tier {
 }
 
 impl Tier {
-    const ALL: [Tier; 4] = [Tier::Crash, Tier::WrongResult, Tier::InvalidOutput, Tier::Slow];
+    const ALL: [Tier; 5] =
+        [Tier::Crash, Tier::Freed, Tier::WrongResult, Tier::InvalidOutput, Tier::Slow];
 
     /// The tier of a kind of failure.
     pub fn of(kind: Kind) -> Self {
         match kind {
-            Kind::Crash | Kind::DanglingUse | Kind::UseAfterFree | Kind::Assertion => Tier::Crash,
+            Kind::Crash | Kind::Assertion => Tier::Crash,
+            Kind::DanglingUse | Kind::UseAfterFree => Tier::Freed,
             Kind::WrongResult => Tier::WrongResult,
             Kind::InvalidOutput => Tier::InvalidOutput,
             Kind::Hang | Kind::OutOfMemory => Tier::Slow,
@@ -44,7 +48,7 @@ impl Tier {
     }
 
     fn prefix(self) -> &'static str {
-        ["crash-", "wrong-", "invalid-", "slow-"][self as usize]
+        ["crash-", "freed-", "wrong-", "invalid-", "slow-"][self as usize]
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ir::Case;
-use minimizer::finding::Finding;
+use minimizer::finding::{Finding, Others};
 use minimizer::reduce::{Control, Failing, reduce};
 use passes::{Effort, Failure, Kind, Runner, Subject};
 
@@ -32,6 +32,7 @@ pub struct Triage {
     folder: Folder,
     subject: Subject,
     ledger: Ledger,
+    others: Others,
     /// Started with the first failure.
     runner: Option<Box<dyn Runner>>,
 }
@@ -39,7 +40,8 @@ pub struct Triage {
 impl Triage {
     /// `subject` is the folder's build.
     pub fn new(folder: Folder, subject: Subject) -> Result<Self> {
-        Ok(Triage { ledger: Ledger::read(&folder)?, folder, subject, runner: None })
+        let others = Others::of(&subject, wrong_result::runner);
+        Ok(Triage { ledger: Ledger::read(&folder)?, others, folder, subject, runner: None })
     }
 
     /// Queues a failure that has been `seen` so often before, if there is anything to learn from it.
@@ -142,10 +144,10 @@ impl Triage {
     }
 
     /// Investigates a new cause, and writes its folder.
-    fn report(&self, item: &Item, reduced: Failing) -> Result<Fate> {
+    fn report(&mut self, item: &Item, reduced: Failing) -> Result<Fate> {
         let proof = wrong_result::prove(&reduced, &self.subject)?;
-        let (original, oracles) = (item.case.clone(), wrong_result::runner);
-        let finding = Finding::investigate_with(original, reduced, &self.subject, &oracles)?;
+        let finding = Finding::new(item.case.clone(), reduced);
+        let finding = finding.investigate(&self.subject, &mut self.others)?;
         let finding = finding.with_proof(proof);
         let is_confirmed = match finding.reduced.failure.kind {
             Kind::WrongResult => finding.proof.is_some(),

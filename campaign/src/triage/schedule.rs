@@ -91,7 +91,7 @@ impl Schedule {
     /// The time for a reduction when there is no hurry. Most need far less.
     pub fn full(tier: Tier) -> Duration {
         Duration::from_secs(match tier {
-            Tier::Crash | Tier::WrongResult => 30,
+            Tier::Crash | Tier::Freed | Tier::WrongResult => 30,
             Tier::InvalidOutput => 5,
             // Each candidate that still hangs waits out the short time cap.
             Tier::Slow => 15,

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use ir::Case;
-use passes::{Failure, Kind, Runner, Subject};
+use passes::{Failure, Kind, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::input::lit;
@@ -22,7 +22,7 @@ use crate::reduce::Failing;
 use crate::write_atomically;
 pub use explain::explain;
 pub use stock::{Aid, Observation, Stock};
-pub use versions::{OtherVersion, Verdict, other_subjects};
+pub use versions::{OtherVersion, Others, Verdict, other_subjects};
 
 /// The name of the reduced case in a finding's folder.
 pub const REPRODUCER_FILE: &str = "repro.mlir";
@@ -35,9 +35,6 @@ pub const RECORD_FILE: &str = "finding.json";
 
 /// The version of `finding.json`. It goes up when an older release would misread the file.
 const FORMAT: u32 = 1;
-
-/// Starts a runner on some MLIR.
-pub type StartRunner<'a> = &'a (dyn Fn(&Subject) -> Result<Box<dyn Runner>> + Sync);
 
 /// A wrong result, shown with stock programs alone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,42 +132,10 @@ impl Finding {
     }
 
     /// Runs the reproducer on the stock program and on the other installed versions.
-    ///
-    /// A subject's own runner cannot see a wrong result, so for one the other versions are left
-    /// out: see [`Finding::investigate_with`].
-    pub fn investigate(original: Case, reduced: Failing, subject: &Subject) -> Result<Self> {
-        let is_visible = reduced.failure.kind != Kind::WrongResult;
-        let others = if is_visible { other_subjects(subject) } else { Vec::new() };
-        Finding::new(original, reduced).observed(subject, &others, &Subject::runner)
-    }
-
-    /// Like [`Finding::investigate`], with the caller's oracles on the other versions.
-    pub fn investigate_with(
-        original: Case,
-        reduced: Failing,
-        subject: &Subject,
-        start_runner: StartRunner,
-    ) -> Result<Self> {
-        Finding::new(original, reduced).observed(subject, &other_subjects(subject), start_runner)
-    }
-
-    fn observed(
-        mut self,
-        subject: &Subject,
-        others: &[Subject],
-        start: StartRunner,
-    ) -> Result<Self> {
-        let tool = subject.tool();
+    pub fn investigate(mut self, subject: &Subject, others: &mut Others) -> Result<Self> {
         let reduced = &self.reduced;
-        let (stock, other_versions) = std::thread::scope(|scope| {
-            let trials: Vec<_> = others
-                .iter()
-                .map(|other| scope.spawn(move || OtherVersion::of(other, reduced, start)))
-                .collect();
-            let stock = Stock::of(&tool, reduced);
-            // A version that cannot be run says nothing about the bug, and must not cost the report.
-            (stock, trials.into_iter().filter_map(|trial| trial.join().ok()?.ok()).collect())
-        });
+        let (stock, other_versions) =
+            others.trying(reduced, || Stock::of(&subject.tool(), reduced));
         let stock = stock?;
         self.shown_by_stock = stock.accepts_input && stock.sighting().is_some();
         self.evidence = Evidence { stock, other_versions, ..Evidence::about(subject) };

@@ -132,7 +132,11 @@ impl Stock {
         };
         let aids = match failure.kind {
             Kind::WrongResult => &[Aid::None][..],
-            _ => &[Aid::None, Aid::MallocTunables, Aid::Valgrind],
+            Kind::Crash | Kind::DanglingUse | Kind::UseAfterFree => {
+                &[Aid::None, Aid::MallocTunables, Aid::Valgrind]
+            }
+            // Valgrind takes seconds, and could only show another fault.
+            _ => &[Aid::None, Aid::MallocTunables],
         };
         let bench = Bench { tool, parsing, pipeline: &pipeline };
         for &aid in aids {

@@ -5,7 +5,6 @@ use passes::tool::Tool;
 use passes::{Effort, Install, Kind, Outcome, Runner, Subject};
 use serde::{Deserialize, Serialize};
 
-use super::StartRunner;
 use crate::reduce::Failing;
 
 /// What a version does with a case.
@@ -43,27 +42,58 @@ pub fn other_subjects(subject: &Subject) -> Vec<Subject> {
     Tool::installed().into_iter().filter(|tool| tool.version != own).map(fullest).collect()
 }
 
-impl OtherVersion {
-    pub(super) fn of(other: &Subject, reduced: &Failing, start: StartRunner) -> Result<Self> {
+/// Starts a runner with the caller's oracles.
+pub type StartRunner = fn(&Subject) -> Result<Box<dyn Runner>>;
+
+/// The other installed versions. Their runners stay for the next reproducer.
+#[derive(Default)]
+pub struct Others(Vec<Other>);
+
+struct Other {
+    subject: Subject,
+    start: StartRunner,
+    /// Once it has been tried, whether it started.
+    runner: Option<Option<Box<dyn Runner>>>,
+}
+
+impl Others {
+    /// Those beside `subject`.
+    pub fn of(subject: &Subject, start: StartRunner) -> Self {
+        let other = |subject| Other { subject, start, runner: None };
+        Others(other_subjects(subject).into_iter().map(other).collect())
+    }
+
+    /// Tries them all while `meanwhile` runs.
+    pub(super) fn trying<T>(
+        &mut self,
+        reduced: &Failing,
+        meanwhile: impl FnOnce() -> T,
+    ) -> (T, Vec<OtherVersion>) {
+        std::thread::scope(|scope| {
+            let trials: Vec<_> =
+                self.0.iter_mut().map(|other| scope.spawn(|| other.try_out(reduced))).collect();
+            let result = meanwhile();
+            // A version that cannot be run says nothing about the bug, and must not cost the report.
+            (result, trials.into_iter().filter_map(|trial| trial.join().ok()?.ok()).collect())
+        })
+    }
+}
+
+impl Other {
+    fn try_out(&mut self, reduced: &Failing) -> Result<OtherVersion> {
         // The full time cap has been waited out once, on the subject.
         let effort = match reduced.failure.kind {
             Kind::Hang => Effort::FreshContext,
             _ => Effort::Confirm,
         };
-        let tool = other.tool();
-        // The plain program starts sooner than a worker, and mostly settles the matter.
-        let mut outcome = tool.runner()?.run(&reduced.case, effort.into())?;
-        let is_settled = match &outcome {
-            Outcome::Failed(failure) => failure.kind == reduced.failure.kind,
-            Outcome::InvalidProgram(_) | Outcome::InvalidPipeline(_) => true,
-            Outcome::Passed { .. } | Outcome::Declined { .. } => false,
+        let tool = self.subject.tool();
+        let runner = self.runner.get_or_insert_with(|| (self.start)(&self.subject).ok());
+        let had_worker = runner.is_some() && matches!(self.subject, Subject::Install(_));
+        let outcome = match runner {
+            Some(runner) => runner.run(&reduced.case, effort.into())?,
+            // A version too old for the worker still has its program's answer.
+            None => tool.runner()?.run(&reduced.case, effort.into())?,
         };
-        let mut had_worker = false;
-        // A version too old for the worker still has its program's answer.
-        if !is_settled && let Ok(mut runner) = start(other) {
-            outcome = runner.run(&reduced.case, effort.into())?;
-            had_worker = matches!(other, Subject::Install(_));
-        }
         let verdict = match outcome {
             Outcome::Failed(failure) => Verdict::Fails(failure.kind),
             Outcome::InvalidProgram(_) => Verdict::RejectsProgram,

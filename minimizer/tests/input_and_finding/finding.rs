@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use ir::Case;
-use mlir_fuzz_minimizer::finding::{Aid, Finding, Proof, Verdict, explain};
+use mlir_fuzz_minimizer::finding::{Aid, Finding, Others, Proof, Verdict, explain};
 use mlir_fuzz_minimizer::reduce::Failing;
-use passes::{Effort, Failure, Frame, Kind};
+use passes::{Effort, Failure, Frame, Kind, Subject};
 
 use crate::{SUBJECT, case, read};
 
@@ -18,7 +18,9 @@ fn regression(name: &str) -> Case {
 fn investigated(case: Case) -> Finding {
     let outcome = SUBJECT.runner().unwrap().run(&case, Effort::Confirm.into()).unwrap();
     let failing = Failing { case: case.clone(), failure: outcome.into_failure().unwrap() };
-    Finding::investigate(case, failing, &SUBJECT).unwrap()
+    Finding::new(case, failing)
+        .investigate(&SUBJECT, &mut Others::of(&SUBJECT, Subject::runner))
+        .unwrap()
 }
 
 fn made_up(program: &str, failure: Failure) -> Finding {
@@ -65,7 +67,7 @@ fn a_restored_assertion_is_not_put_down_to_the_stock_program() {
 #[test]
 fn a_failure_that_the_stock_program_does_not_have_is_unconfirmed() {
     let claim = made_up("module {}\n", Failure::new(Kind::WrongResult, "1, not 2"));
-    let finding = Finding::investigate(claim.original, claim.reduced, &SUBJECT).unwrap();
+    let finding = claim.investigate(&SUBJECT, &mut Others::default()).unwrap();
     assert!(!finding.shown_by_stock);
     assert!(finding.title().ends_with("(unconfirmed)"));
     assert!(finding.report().contains("**Unconfirmed.**"));

@@ -121,7 +121,7 @@ pub struct Activity {
     pub steps: Vec<StepActivity>,
     /// Stable hashes of new rewrites: a pass, an op that it made, changed or erased, and where.
     pub rewrites: Vec<u32>,
-    /// Steps, with the names of ops that their pass erased for the first time.
+    /// Steps, with the names of ops that their pass replaced for the first time.
     pub acted_on: Vec<(usize, String)>,
     /// Whether a pass made, for the first time, an op of a dialect that its input lacked.
     pub brought_dialect: bool,

@@ -70,10 +70,14 @@ impl Rewrites {
 
         let name = |identifier| live.text_of_identifier(identifier);
         let dialect = |entry: &Entry| name(entry.name).split('.').next();
+        // Any greedy pass folds and erases any op. That is new once, not once for each pass.
+        let is_made =
+            |&(entry, fate): &(&Entry, _)| fate == Fate::Made && !is_constant(name(entry.name));
+        let author = fates.iter().any(is_made).then_some(pass);
         let mut made_dialects = FxHashSet::default();
         for &(entry, fate) in &fates {
-            let rewrite = FxBuildHasher.hash_one((pass, name(entry.name), fate));
-            if self.is_new(rewrite) && fate == Fate::Erased {
+            let rewrite = FxBuildHasher.hash_one((author, name(entry.name), fate));
+            if self.is_new(rewrite) && fate == Fate::Erased && author.is_some() {
                 activity.acted_on.push((step, name(entry.name).into()));
             }
             if fate == Fate::Made {
@@ -95,6 +99,10 @@ impl Rewrites {
             }
         }
     }
+}
+
+fn is_constant(op: &str) -> bool {
+    ["constant", "Constant", "const", "poison"].iter().any(|ending| op.ends_with(ending))
 }
 
 /// Tells kinds of type apart, but not sizes: what matters of a shape is whether it has rank 0,
