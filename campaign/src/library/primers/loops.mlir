@@ -193,19 +193,6 @@ func.func @subsets(%t: tensor<?xf32>, %n: index, %x: f32) {
   return
 }
 
-// FOR: one-shot-bufferize scf-forall-to-parallel; eliminate-empty-tensors; canonicalize; fold-tensor-subset-ops
-func.func @tiled(%t: tensor<?xf32>, %x: f32) {
-  %cast = tensor.cast %t : tensor<?xf32> to !t
-  %0 = scf.forall (%i, %j) in (4, 1) shared_outs(%out = %cast) -> !t {
-    %e = tensor.empty() : tensor<4xf32>
-    %f = linalg.fill ins(%x : f32) outs(%e : tensor<4xf32>) -> tensor<4xf32>
-    scf.forall.in_parallel {
-      tensor.parallel_insert_slice %f into %out[%i] [4] [1] : tensor<4xf32> into !t
-    }
-  }
-  return
-}
-
 // FOR: one-shot-bufferize="allow-return-allocs-from-loops bufferize-function-boundaries" buffer-deallocation-pipeline; canonicalize; convert-scf-to-cf lift-cf-to-scf; control-flow-sink; int-range-optimizations
 func.func @until(%t: !t, %n: index, %x: f32, %c: i1) {
   %c1 = arith.constant 1 : index
