@@ -44,6 +44,8 @@ impl Swarm {
         let wild = |n| !well_defined && dice.one_in(n);
         // The named targets need their own pass's ops far more than odd surroundings.
         let rarity = if target == Target::All { 1 } else { 3 };
+        // Before MLIR 20 that pass refuses a module with a branch, or a symbol that is no function.
+        let refusal = if target == Target::DeadValues && generator.version < 20 { 8 } else { 1 };
         let odd_types = wild(4 * rarity);
         let integer = || match (odd_types && dice.one_in(2), well_defined) {
             (true, _) => dice.pick(types::ODD_INTEGERS),
@@ -65,7 +67,7 @@ impl Swarm {
                 false => [(); 3].map(|()| dice.pick(&[4, 2, 1, 8, 3, 16, 4, 1, 2, 5, 32, 7])),
             },
             parallel_rank: dice.pick(&[2, 1, 2, 3, 2, 3, 1, 4]),
-            branches: target == Target::LiftCf || dice.one_in(6),
+            branches: target == Target::LiftCf || dice.one_in(6 * refusal),
             foreign_terminators: wild(8),
             unreachable_blocks: dice.one_in(5),
             // Cycles make many passes hang, and each hang costs a whole time cap.
@@ -76,7 +78,7 @@ impl Swarm {
             dynamic_shapes: wild(2),
             elementwise: wild(3),
             odd_types,
-            odd_settings: wild(4 * rarity),
+            odd_settings: wild(4 * rarity * refusal),
         }
     }
 }

@@ -34,24 +34,25 @@ fn programs_from_too_few_bytes_pass_the_verifier() {
     verifier.expect_at_most(1, "short inputs");
 }
 
-/// `test-ir-visitors` works on copies, so it is left out.
+/// `test-ir-visitors` works on copies, so it is left out. So are runs that end in a real bug.
 #[test]
 fn each_pass_changes_most_programs() {
     let runs = programs() / 10;
     for version in VERSIONS {
         let mut runner = runner(version);
         for target in [Target::Collapse, Target::LiftCf, Target::DeadValues, Target::All] {
-            let changes = |&seed: &u64| {
+            let (mut changes, mut failures) = (0, 0);
+            for seed in 0..runs {
                 let case = generator(target, version).case_from_seed(seed);
                 match runner.run(&case, Request::default()).unwrap() {
-                    Outcome::Passed { changed, .. } => changed == [true],
+                    Outcome::Passed { changed, .. } => changes += u64::from(changed == [true]),
+                    Outcome::Failed(_) => failures += 1,
                     Outcome::InvalidPipeline(error) => panic!("{error}"),
-                    _ => false,
+                    _ => {}
                 }
-            };
-            let changed = (0..runs).filter(changes).count() as u64;
-            println!("{target} on {version}: {changed} of {runs} changed");
-            assert!(changed > runs / 2, "{target} on {version}: only {changed} of {runs}");
+            }
+            println!("{target} on {version}: of {runs}, {changes} changed and {failures} failed");
+            assert!(changes > (runs - failures) / 2, "{target} on {version}");
         }
     }
 }
