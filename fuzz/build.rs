@@ -1,18 +1,20 @@
-//! Builds the program that workers run in. cargo-fuzz's sanitizer would take over the allocator
-//! and the signals that the oracles need, so it is the plain `mlir-fuzz`.
+//! Builds the plain `mlir-fuzz`, to which the targets hand over.
 
 use std::env;
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::Command;
 
+const SOURCES: [&str; 9] = ["Cargo.lock", "src", "seeds", "campaign", "generator", "interpreter", "ir", "minimizer", "passes"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..").canonicalize()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let worker = out.join("mlir-fuzz");
-    println!("cargo::rustc-env=MLIR_FUZZ_WORKER={}", worker.display());
-    println!("cargo::rerun-if-changed=../passes/src");
-    println!("cargo::rerun-if-changed=../ir/src");
+    let program = out.join("mlir-fuzz");
+    println!("cargo::rustc-env=MLIR_FUZZ_PROGRAM={}", program.display());
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed=../{source}");
+    }
     if env::var_os("CARGO_CFG_FUZZING").is_none() {
         return Ok(());
     }
@@ -28,8 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .env_remove("RUSTFLAGS")
         .status()?;
     if !status.success() {
-        return Err("cannot build the worker".into());
+        return Err("cannot build mlir-fuzz".into());
     }
-    std::fs::copy(target.join("release/mlir-fuzz"), worker)?;
+    std::fs::copy(target.join("release/mlir-fuzz"), program)?;
     Ok(())
 }

@@ -24,7 +24,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     Cli::parse().command.run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        failing_input::note(&format!("error: {error:#}"));
         ExitCode::from(ERROR)
     })
 }

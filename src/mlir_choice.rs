@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use passes::Subject;
+use passes::{Install, Subject};
 
 #[derive(clap::Args, Clone)]
 pub struct MlirChoice {
@@ -18,5 +18,13 @@ pub struct MlirChoice {
 impl MlirChoice {
     pub fn subject(&self) -> Result<Subject> {
         Subject::find(self.mlir.as_deref(), self.tool.as_deref())
+    }
+
+    /// For the commands that start fuzzing, which unpack a packaged MLIR if the machine has none.
+    pub fn subject_or_set_up(&self) -> Result<Subject> {
+        match self.tool {
+            Some(_) => self.subject(),
+            None => Install::find_or_set_up(self.mlir.as_deref()).map(Subject::Install),
+        }
     }
 }

@@ -105,7 +105,7 @@ impl Desk {
         let read =
             |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into();
         let paths = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        let ours = paths.filter(|path| String::contains(&read(&path.join("environ")), &mark));
+        let ours = paths.filter(|path| str::contains(&read(&path.join("environ")), &mark));
         ours.filter_map(|it| {
             Some((it.file_name()?.to_str()?.parse().ok()?, read(&it.join("cmdline"))))
         })

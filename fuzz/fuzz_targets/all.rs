@@ -1,4 +1,4 @@
 //! Fuzzes every pass.
 #![no_main]
 
-campaign::fuzz_target!(All, env!("MLIR_FUZZ_WORKER"));
+libfuzzer_sys::fuzz_target!(init: mlir_fuzz_targets::hand_over("all"), |_case: &[u8]| {});

@@ -1,4 +1,4 @@
 //! Fuzzes `test-scf-parallel-loop-collapsing`.
 #![no_main]
 
-campaign::fuzz_target!(Collapse, env!("MLIR_FUZZ_WORKER"));
+libfuzzer_sys::fuzz_target!(init: mlir_fuzz_targets::hand_over("collapse"), |_case: &[u8]| {});

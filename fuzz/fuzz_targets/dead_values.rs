@@ -1,4 +1,4 @@
 //! Fuzzes `remove-dead-values`.
 #![no_main]
 
-campaign::fuzz_target!(DeadValues, env!("MLIR_FUZZ_WORKER"));
+libfuzzer_sys::fuzz_target!(init: mlir_fuzz_targets::hand_over("dead_values"), |_case: &[u8]| {});

@@ -1,4 +1,4 @@
 //! Fuzzes `lift-cf-to-scf`.
 #![no_main]
 
-campaign::fuzz_target!(LiftCf, env!("MLIR_FUZZ_WORKER"));
+libfuzzer_sys::fuzz_target!(init: mlir_fuzz_targets::hand_over("lift_cf"), |_case: &[u8]| {});

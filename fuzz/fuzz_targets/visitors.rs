@@ -1,4 +1,4 @@
 //! Fuzzes `test-ir-visitors`.
 #![no_main]
 
-campaign::fuzz_target!(Visitors, env!("MLIR_FUZZ_WORKER"));
+libfuzzer_sys::fuzz_target!(init: mlir_fuzz_targets::hand_over("visitors"), |_case: &[u8]| {});

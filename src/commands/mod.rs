@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod generate;
 mod job;
+mod libfuzzer;
 mod merge;
 mod recheck;
 mod reduce;
@@ -38,6 +39,9 @@ pub enum Command {
     /// One job of a campaign
     #[command(hide = true)]
     Job(job::Args),
+    /// A cargo-fuzz target
+    #[command(hide = true)]
+    Libfuzzer(libfuzzer::Args),
 }
 
 impl Command {
@@ -53,6 +57,7 @@ impl Command {
             Command::Recheck(args) => recheck::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Job(args) => job::run(args),
+            Command::Libfuzzer(args) => libfuzzer::run(args),
         }
     }
 }

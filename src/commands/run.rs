@@ -151,7 +151,7 @@ fn choose_subject(choice: &MlirChoice, existing: Option<&Folder>) -> Result<Subj
     let own = existing.filter(|_| choice.mlir.is_none() && choice.tool.is_none());
     match own.and_then(|folder| folder.build().installed()) {
         Some(subject) => Ok(subject),
-        None => choice.subject(),
+        None => choice.subject_or_set_up(),
     }
 }
 

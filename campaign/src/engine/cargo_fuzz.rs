@@ -1,6 +1,6 @@
 //! The front end of the cargo-fuzz targets, which stops at the first confirmed failure.
 
-use std::ffi::{CStr, OsStr, c_char, c_int};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use generator::Target;
 use minimizer::finding::explain;
 use minimizer::input::Input;
 use minimizer::reduce::{Control, Failing, reduce};
-use passes::{Effort, Failure, Install, Runner, Subject};
+use passes::{Effort, Failure, Runner, Subject};
 
 use super::Aim;
 use super::fuzzer::{Failed, Fuzzer};
@@ -41,60 +41,28 @@ struct CargoFuzz {
     judge: Option<Box<dyn Runner>>,
 }
 
-/// Defines a cargo-fuzz target. `$worker` is the path of a `mlir-fuzz` built without sanitizers.
-#[macro_export]
-macro_rules! fuzz_target {
-    ($target:ident, $worker:expr) => {
-        #[unsafe(export_name = "LLVMFuzzerInitialize")]
-        unsafe extern "C" fn initialize(
-            argc: &mut std::ffi::c_int,
-            argv: &mut *mut *mut std::ffi::c_char,
-        ) -> std::ffi::c_int {
-            use $crate::engine::{Target, cargo_fuzz};
-            // SAFETY: libFuzzer passes the command line of `main`.
-            unsafe { cargo_fuzz::initialize(Target::$target, $worker, argc, argv) };
-            0
-        }
-
-        /// Holding freed memory, with stacks, would cost more than the tests.
-        #[unsafe(no_mangle)]
-        extern "C" fn __asan_default_options() -> *const std::ffi::c_char {
-            c"quarantine_size_mb=1:malloc_context_size=0:detect_leaks=0".as_ptr()
-        }
-    };
-}
-
-/// Sets up a target, and adds its flags to libFuzzer's command line.
-///
-/// # Safety
-/// `argv` must point to `argc` C strings, at least one.
-pub unsafe fn initialize(
-    target: Target,
-    worker: &str,
-    argc: &mut c_int,
-    argv: &mut *mut *mut c_char,
-) {
-    // SAFETY: the caller's promise.
-    let word = |index| unsafe { CStr::from_ptr(*argv.add(index)) }.to_owned();
-    let (program, words) = (word(0), (1..*argc as usize).map(word).collect::<Vec<_>>());
-    let arguments: Vec<_> = words.iter().map(|word| OsStr::from_bytes(word.as_bytes())).collect();
-    passes::worker::set_program(worker);
-    match CargoFuzz::new(target, &arguments) {
-        Ok(front_end) => libfuzzer::install(front_end),
-        Err(error) => libfuzzer::fail(&error),
+/// Runs libFuzzer with a target's command line, and gives its exit status.
+pub fn run(target: Target, subject: Subject, known: Known, words: &[OsString]) -> Result<i32> {
+    let (program, arguments) = words.split_first().context("the command line is empty")?;
+    let seed = flag(arguments, "seed").and_then(|seed| seed.to_str()?.parse().ok());
+    let (task, seed) = (Task::of(arguments), seed.unwrap_or_else(rand::random));
+    let mut front_end = CargoFuzz { target, task, seed, subject, known, fuzzer: None, judge: None };
+    if let Task::Shrink(output) = front_end.task.clone() {
+        let input = arguments.iter().map(Path::new).find(|path| path.is_file());
+        return front_end.shrink(input.context("there is no input to minimize")?, &output);
     }
-    (*argc, *argv) = libfuzzer::command_line(program, words);
+    libfuzzer::drive(front_end, program, arguments)
 }
 
 /// The value of one of libFuzzer's flags, unless that is 0.
-fn flag<'a>(arguments: &[&'a OsStr], name: &str) -> Option<&'a OsStr> {
+fn flag<'a>(arguments: &'a [OsString], name: &str) -> Option<&'a OsStr> {
     let prefix = format!("-{name}=");
     let value = arguments.iter().rev().find_map(|it| it.as_bytes().strip_prefix(prefix.as_bytes()));
     value.filter(|&value| value != b"0").map(OsStr::from_bytes)
 }
 
 impl Task {
-    fn of(arguments: &[&OsStr]) -> Self {
+    fn of(arguments: &[OsString]) -> Self {
         let flag = |name| flag(arguments, name);
         if let Some(path) = flag("minimize_crash_internal_step").and(flag("exact_artifact_path")) {
             Task::Shrink(path.into())
@@ -109,32 +77,6 @@ impl Task {
 }
 
 impl CargoFuzz {
-    fn new(target: Target, arguments: &[&OsStr]) -> Result<Self> {
-        let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let subject = match setting("MLIR_FUZZ_TOOL") {
-            Some(tool) => Subject::find(None, Some(Path::new(&tool)))?,
-            None => {
-                Subject::Install(Install::find_or_set_up(setting("MLIR_FUZZ_MLIR").as_deref())?)
-            }
-        };
-        let known = setting("MLIR_FUZZ_KNOWN").map(|path| Known::read(Path::new(&path)));
-        let seed = flag(arguments, "seed").and_then(|seed| seed.to_str()?.parse().ok());
-        let mut front_end = CargoFuzz {
-            target,
-            task: Task::of(arguments),
-            seed: seed.unwrap_or_else(rand::random),
-            subject,
-            known: known.transpose()?.unwrap_or_default(),
-            fuzzer: None,
-            judge: None,
-        };
-        if let Task::Shrink(output) = front_end.task.clone() {
-            let input = arguments.iter().map(Path::new).find(|path| path.is_file());
-            front_end.shrink(input.context("there is no input to minimize")?, &output)?;
-        }
-        Ok(front_end)
-    }
-
     fn fuzzer(&mut self) -> Result<&mut Fuzzer> {
         Ok(match &mut self.fuzzer {
             Some(fuzzer) => fuzzer,
@@ -159,8 +101,8 @@ impl CargoFuzz {
         Ok(search.found.map(|found| found.failing))
     }
 
-    /// Runs the structural reducer in place of libFuzzer's random cuts, and ends the process.
-    fn shrink(&mut self, input: &Path, output: &Path) -> Result<()> {
+    /// Runs the structural reducer in place of libFuzzer's random cuts. Gives an exit status.
+    fn shrink(&mut self, input: &Path, output: &Path) -> Result<i32> {
         let file = std::fs::read(input)?;
         if let Some(start) = self.replay(&file)? {
             let reduced = reduce(&start, std::slice::from_mut(self.judge()?), &Control::default())?;
@@ -168,10 +110,10 @@ impl CargoFuzz {
             if text.len() < file.len() {
                 minimizer::write_atomically(output, text.as_bytes())?;
                 announce(&reduced.failure);
-                libfuzzer::exit(libfuzzer::CRASH_STATUS);
+                return Ok(libfuzzer::CRASH_STATUS);
             }
         }
-        libfuzzer::exit(0)
+        Ok(0)
     }
 
     /// What a fresh process makes of a failure, if that is one to stop for.

@@ -53,8 +53,9 @@ pub fn fuzz(
             .with_context(|| format!("seed {}", seed.path().display()))?;
     }
     let corpus = Corpus::open(corpus)?;
-    libfuzzer::install(Job { fuzzer, corpus, observer, next_tick: Instant::now() });
-    libfuzzer::drive(&FLAGS);
+    let job = Job { fuzzer, corpus, observer, next_tick: Instant::now() };
+    libfuzzer::silence_start();
+    libfuzzer::drive(job, "mlir-fuzz".as_ref(), &FLAGS.map(Into::into))?;
     bail!("libFuzzer did not start")
 }
 

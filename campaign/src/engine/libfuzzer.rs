@@ -1,9 +1,11 @@
 //! The hooks through which libFuzzer drives a front end, and its table of extra counters.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::{CString, c_char, c_int};
-use std::sync::atomic::AtomicU8;
+use std::ffi::{CString, OsStr, OsString, c_char, c_int};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use anyhow::Result;
 
@@ -40,8 +42,6 @@ unsafe extern "C" {
         argv: *mut *mut *mut c_char,
         test: unsafe extern "C" fn(*const u8, usize) -> c_int,
     ) -> c_int;
-    #[link_name = "_ZN6fuzzer6Fuzzer19StaticDeathCallbackEv"]
-    fn write_artifact();
 }
 
 /// What libFuzzer calls.
@@ -58,11 +58,6 @@ thread_local! {
     static SILENCE: Cell<Option<gag::Gag>> = const { Cell::new(None) };
 }
 
-/// Must come before libFuzzer starts, on its thread.
-pub fn install(front_end: impl FrontEnd + 'static) {
-    FRONT_END.set(Some(Box::leak(Box::new(front_end))));
-}
-
 fn with_front_end<T: Default>(call: impl FnOnce(&mut dyn FrontEnd) -> Result<T>) -> T {
     FRONT_END.with_borrow_mut(|front_end| match front_end {
         Some(front_end) => call(*front_end).unwrap_or_else(|error| fail(&error)),
@@ -76,36 +71,36 @@ fn count(feature: u32) {
     COUNTERS.0[(mixed >> 3) % COUNTERS.0.len()].store(RANGES[mixed % RANGES.len()], Relaxed);
 }
 
-/// A command line for libFuzzer, with our flags before `rest`. It is leaked, as `argv` must be.
-pub fn command_line(program: CString, rest: Vec<CString>) -> (c_int, *mut *mut c_char) {
-    let max_len = format!("-max_len={MAX_CASE_SIZE}");
-    // Minimizing sets the length itself, and insists on being the first to.
-    let sets_length = rest.iter().any(|word| word.as_bytes().starts_with(b"-minimize_crash"));
-    let ours = FLAGS.into_iter().chain((!sets_length).then_some(&*max_len)).flat_map(CString::new);
-    let words = std::iter::once(program).chain(ours).chain(rest).map(CString::into_raw);
-    let argv = Vec::leak(words.chain([std::ptr::null_mut()]).collect());
-    (argv.len() as c_int - 1, argv.as_mut_ptr())
-}
-
-/// Runs libFuzzer's loop in a program that has its own `main`.
-pub fn drive(flags: &[&str]) {
+/// Runs libFuzzer, which starts `program` for its subtasks. Gives its status, unless it exits.
+pub fn drive(
+    front_end: impl FrontEnd + 'static,
+    program: &OsStr,
+    arguments: &[OsString],
+) -> Result<c_int> {
     unsafe extern "C" fn test(data: *const u8, size: usize) -> c_int {
         // SAFETY: libFuzzer passes a buffer of that size.
         unsafe { libfuzzer_sys::test_input_wrap(data, size) }
     }
-    let flags = flags.iter().copied().flat_map(CString::new).collect();
-    let (mut argc, mut argv) = command_line(c"mlir-fuzz".into(), flags);
-    // Until its loop starts, libFuzzer only says that there is no sanitizer and no corpus.
-    SILENCE.set(gag::Gag::stderr().ok());
+    FRONT_END.set(Some(Box::leak(Box::new(front_end))));
+    let max_len = format!("-max_len={MAX_CASE_SIZE}");
+    let ours = FLAGS.into_iter().chain([&*max_len]).map(OsStr::new);
+    let words = std::iter::once(program).chain(ours).chain(arguments.iter().map(|it| &**it));
+    let words = words.map(|word| CString::new(word.as_bytes()).map(CString::into_raw));
+    let argv = Vec::leak(words.chain([Ok(std::ptr::null_mut())]).collect::<Result<_, _>>()?);
+    let (mut argc, mut argv) = (argv.len() as c_int - 1, argv.as_mut_ptr());
     // SAFETY: the command line is well formed and lives for ever.
-    unsafe { LLVMFuzzerRunDriver(&mut argc, &mut argv, test) };
+    Ok(unsafe { LLVMFuzzerRunDriver(&mut argc, &mut argv, test) })
+}
+
+/// Drops what libFuzzer prints until its loop starts.
+pub fn silence_start() {
+    SILENCE.set(gag::Gag::stderr().ok());
 }
 
 /// Saves the input under test as an artifact and exits as libFuzzer does on a crash, but without
 /// a stack trace of our own code, which would only mislead.
 pub fn die_with_artifact() -> ! {
-    // SAFETY: only a front end calls this, so libFuzzer is running.
-    unsafe { write_artifact() };
+    WRITE_ARTIFACT.get().inspect(|write| write());
     exit(CRASH_STATUS)
 }
 
@@ -120,6 +115,26 @@ pub fn fail(error: &anyhow::Error) -> ! {
 pub fn exit(status: c_int) -> ! {
     // SAFETY: `_exit` has no preconditions.
     unsafe { libc::_exit(status) }
+}
+
+static WRITE_ARTIFACT: OnceLock<extern "C" fn()> = OnceLock::new();
+
+// The oracles stand where libFuzzer expects a sanitizer, so they give it a sanitizer's interface.
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_set_death_callback(write_artifact: extern "C" fn()) {
+    WRITE_ARTIFACT.get_or_init(|| write_artifact);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_acquire_crash_state() -> c_int {
+    static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+    c_int::from(!IS_TAKEN.swap(true, Relaxed))
+}
+
+/// Called only if mlir-fuzz itself crashes.
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_print_stack_trace() {
+    eprintln!("{}", std::backtrace::Backtrace::force_capture());
 }
 
 /// The function that `libfuzzer_sys::fuzz_target!` would define.

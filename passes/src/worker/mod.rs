@@ -21,7 +21,6 @@ use object::{Object, ObjectSymbol};
 use crate::elf::Elf;
 use crate::{Install, Outcome, Request, Runner, symbols};
 use process::Process;
-pub use process::set_program;
 pub use protocol::{Activity, StepActivity};
 use protocol::{Answer, Job};
 

@@ -7,9 +7,8 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -20,15 +19,6 @@ use crate::{Effort, Install};
 
 /// A worker that neither answers nor uses CPU time for this long is stuck.
 const STUCK_AFTER: Duration = Duration::from_secs(600);
-
-static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
-
-/// Runs workers in `program` from now on. By default they are copies of this program.
-///
-/// Any program that links this crate will do, unless it was built with a sanitizer.
-pub fn set_program(program: impl Into<PathBuf>) {
-    PROGRAM.get_or_init(|| program.into());
-}
 
 /// The warm parent, and through it whichever of its children is serving.
 pub struct Process {
@@ -49,7 +39,7 @@ impl Process {
         let log = super::memory_file(c"worker-log")?;
         let search = std::iter::once(folder).chain(install.library_dirs.iter().map(|d| &**d));
         // This name still works after an upgrade has replaced the file.
-        let mut command = Command::new(PROGRAM.get().map_or(Path::new("/proc/self/exe"), |p| p));
+        let mut command = Command::new("/proc/self/exe");
         command
             .arg0("mlir-fuzz-worker")
             .env(protocol::FOLDER_VARIABLE, folder)
