@@ -14,6 +14,7 @@ test: build cargo-fuzz
 	scripts/need valgrind mlir-opt-16:mlir-16-tools
 	$(MLIR_FUZZ) setup 22
 	$(MLIR_FUZZ) setup 19
+	cargo fuzz build
 	cargo test --release --locked --workspace
 
 lint: $(VENV)/bin/mypy

@@ -103,9 +103,9 @@ impl Desk {
     fn processes(&self) -> Vec<(i32, String)> {
         let mark = format!("DESK={}\0", self.0.path().display());
         let read =
-            |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into();
+            |path: &Path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
         let paths = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        let ours = paths.filter(|path| str::contains(&read(&path.join("environ")), &mark));
+        let ours = paths.filter(|path| read(&path.join("environ")).contains(&mark));
         ours.filter_map(|it| {
             Some((it.file_name()?.to_str()?.parse().ok()?, read(&it.join("cmdline"))))
         })
@@ -233,4 +233,36 @@ fn bad_usage_is_named_before_anything_is_made() {
         assert!(output.contains(complaint), "{output}");
     }
     assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 1);
+}
+
+/// The passes that have run, once a campaign with these flags has changed a program.
+fn passes_run_with(desk: &Desk, flags: &[&str]) -> Vec<String> {
+    let running = desk.start(flags);
+    let passes = || desk.status()["passes"].as_object().cloned().unwrap_or_default();
+    wait_for("a change", || passes().values().any(|counts| counts["changes"] != 0));
+    assert_eq!(desk.stop(running, libc::SIGINT).0, Some(0));
+    passes().into_iter().filter(|(_, counts)| counts["runs"] != 0).map(|(name, _)| name).collect()
+}
+
+#[test]
+fn only_the_passes_asked_for_run() {
+    assert_eq!(passes_run_with(&Desk::new(), &["--pass", "sccp"]), ["sccp"]);
+    let pipeline = ["--pipeline", "func.func(cse),inline"];
+    assert_eq!(passes_run_with(&Desk::new(), &pipeline), ["cse", "inline"]);
+}
+
+#[test]
+fn a_tool_is_fuzzed_from_its_tests_and_a_damaged_corpus_file_is_named() {
+    let desk = Desk::new();
+    let test = "// RUN: mlir-opt %s -canonicalize\nfunc.func @f() {\n%0 = arith.constant 1 : i8\nreturn\n}";
+    fs::write(desk.path("test.mlir"), test).unwrap();
+    let flags = ["--tool", "mlir-opt-22", "--pass", "canonicalize", "--seeds", "test.mlir"];
+    assert_eq!(passes_run_with(&desk, &flags), ["canonicalize"]);
+
+    fs::write(desk.path("night/corpus/torn.mlir"), b"// RU\xff").unwrap();
+    let running = desk.start(&flags);
+    let log = || fs::read_to_string(desk.path("log")).unwrap();
+    wait_for("a warning", || log().contains("damaged corpus file") && log().contains("torn.mlir"));
+    assert!(desk.stop(running, libc::SIGINT).1.contains("1 chunks of 1 files used"));
+    assert!(desk.path("night/corpus/torn.mlir").exists());
 }

@@ -89,7 +89,7 @@ impl Job {
     /// False if nothing is both free and due.
     fn triage_one(&mut self) -> Result<bool> {
         let queue = self.folder.waiting()?;
-        let backlog = queue.iter().filter(|waiting| waiting.tier != Tier::Slow).count();
+        let backlog = queue.iter().filter(|waiting| waiting.tier < Tier::InvalidOutput).count();
         for waiting in &queue {
             let budget = match self.orders.aim {
                 Some(_) => self.schedule.grant(waiting.tier, backlog, self.clock()),

@@ -27,8 +27,18 @@ static PLUMBING: LazyLock<Regex> = LazyLock::new(|| {
         r"^mlir::(getElementTypeOrSelf|getConstantIntValue|matchPattern|getAffine\w+|emitError)",
         r"^mlir::(apply\w+(Conversion|Greedily)|walkAndApplyPatterns)",
         r"(GreedyPatternRewriteDriver|RegionPatternRewriteDriver|OperationLegalizer)::",
+        r"^(mlir::)?(applyConversion$|OperationConverter::|DiagnosticArgument::|mlir[A-Z])",
+        r"^mlir::(getConstantAPIntValue|getValueOrCreate\w+)",
         r"(Op|Adaptor|Base)::(build|create|get\w+|inferReturnTypes)$",
         r"(Type|Attr)::(get|getChecked)$",
+    ])
+});
+
+/// Functions that call into a pass's own code: its patterns, folders and callbacks.
+static DISPATCHER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&[
+        r"^(llvm::function_ref|std::_Function_handler|mlir::detail::(walk|OpToOpPassAdaptor))",
+        r"^mlir::(Operation::fold|PatternApplicator::|\w*Pattern::)",
     ])
 });
 
@@ -52,8 +62,29 @@ static PARTICULARS: LazyLock<Regex> =
     LazyLock::new(|| pattern(&[r"'[^']*'", r"`[^`]*`", r#""[^"]*""#, r"@\S+", r"-?\d+"]));
 /// Complaints that the verifier makes of any op, which therefore say little about the cause.
 static COMMON_COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&["dominate", "terminator", "outside the region", "null operand", "another region"])
+    pattern(&[
+        "dominate",
+        "terminator",
+        "outside the region",
+        "null operand",
+        "another region",
+        WRONG_SPACE,
+    ])
 });
+/// Rules that many ops word in their own ways, and whether the op's dialect tells bugs apart. It
+/// does not where the op is a bystander that the pass never meant to change.
+static RULES: LazyLock<[(Regex, &str, bool); 6]> = LazyLock::new(|| {
+    [
+        (&["to have 0 or 1 blocks"][..], "several blocks in a region for one", false),
+        (&["cannot be used as a (symbol|dimension)"], "invalid affine dimension or symbol", false),
+        (&["out-of-bounds: "], "slice out of bounds", false),
+        (&["(?i)(memory|address) space|(shared?|global) memory"], WRONG_SPACE, false),
+        (&["(does not|must) reference|reference to undefined"], "missing symbol", true),
+        (&[r"^(operand|result) #\d+ must be"], "type not allowed", true),
+    ]
+    .map(|(wordings, rule, by_dialect)| (pattern(wordings), rule, by_dialect))
+});
+const WRONG_SPACE: &str = "wrong memory space";
 
 impl Frame {
     /// The function's qualified name without template arguments or parameters.
@@ -94,15 +125,25 @@ fn within_pass(frames: &[Frame]) -> &[Frame] {
     &frames[..frames.iter().position(is_entry).unwrap_or(frames.len())]
 }
 
+/// A function without a name is mostly a template's instance, so its caller answers for it,
+/// unless that only dispatches.
+fn first_responsible(frames: &[Frame]) -> Option<&Frame> {
+    let answers = |&(index, frame): &(usize, &Frame)| {
+        let caller = frames[index..].iter().find(|caller| caller.function.is_some());
+        let is_helper =
+            frame.function.is_none() && caller.is_some_and(|it| !it.matches(&DISPATCHER));
+        frame.is_responsible() && !is_helper
+    };
+    frames.iter().enumerate().find(answers).map(|(_, frame)| frame)
+}
+
 impl Failure {
     /// The innermost frame of the pass's own code that freed the memory, or else that stopped.
     pub fn responsible_frame(&self) -> Option<&Frame> {
         if !self.freed_by.is_empty() {
             let frames = within_pass(&self.freed_by);
             let erasers = frames.iter().rposition(|frame| frame.matches(&ERASER));
-            return frames[erasers.map_or(0, |last| last + 1)..]
-                .iter()
-                .find(|f| f.is_responsible());
+            return first_responsible(&frames[erasers.map_or(0, |last| last + 1)..]);
         }
         let frames = within_pass(&self.stack);
         if self.message.contains("stack overflow") {
@@ -113,7 +154,7 @@ impl Failure {
                 return Some(frame);
             }
         }
-        frames.iter().find(|frame| frame.is_responsible())
+        first_responsible(frames)
     }
 
     /// What brought the failure about. Equal causes are one bug.
@@ -168,6 +209,10 @@ impl Failure {
 fn complaint(message: &str) -> String {
     let named = message.strip_prefix('\'').and_then(|rest| rest.split_once("' op "));
     let (op, words) = named.unwrap_or(("", message));
+    let (op, words) = match RULES.iter().find(|(wording, ..)| wording.is_match(words)) {
+        Some(&(_, rule, by_dialect)) => (if by_dialect { op } else { "" }, rule),
+        None => (op, words),
+    };
     let words = PARTICULARS.replace_all(words, "_");
     let words = words.split([',', ':', '(', '<', '[', '\n']).next().unwrap_or_default();
     // ODS goes on to describe the op's own constraint.

@@ -143,6 +143,8 @@ impl CargoFuzz {
 /// `-fork` shows a job's lines that hold `ERROR:`, and `tmin` compares the token.
 fn announce(failure: &Failure) {
     eprintln!("\n==mlir-fuzz== ERROR: {}", explain(failure));
+    eprintln!("To go past it, add this to the file that MLIR_FUZZ_KNOWN names:");
+    eprintln!("  signature: {}", failure.signature());
     eprintln!("DEDUP_TOKEN: {}", failure.pass);
 }
 

@@ -19,7 +19,9 @@ const POOL_SIZE: usize = 160;
 /// bug again, and time is better spent on passes with a clean record.
 const BIAS_AFTER_CRASH: f64 = 0.4;
 /// What a test costs beside its passes, for parsing and planning.
-const OVERHEAD: Duration = Duration::from_micros(100);
+const OVERHEAD: Duration = Duration::from_micros(200);
+/// One hang would otherwise make a pass look slow for minutes. Steering deals with those.
+const LONGEST_COUNTED: Duration = Duration::from_millis(4);
 
 pub struct Pass {
     pub info: PassInfo,
@@ -114,7 +116,7 @@ impl PassTable {
     }
 
     pub fn record(&mut self, pass: usize, reward: f64, time: Duration) {
-        self.bandit.record(pass, reward, time + OVERHEAD);
+        self.bandit.record(pass, reward, time.min(LONGEST_COUNTED) + OVERHEAD);
     }
 
     pub fn note_crash(&mut self, pass: usize) {

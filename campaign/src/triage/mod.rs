@@ -4,6 +4,7 @@
 //! leaves the queue. So a kill at any point loses only time.
 
 mod large_work;
+mod same_hang;
 mod schedule;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use passes::{Effort, Failure, Kind, Runner, Subject};
 use crate::folder::{Fate, Folder, Item, Ledger, Taken, Tier, Verdict, finding_name, now};
 use crate::wrong_result;
 pub use large_work::is_large_work;
+pub use same_hang::is_same_hang;
 pub use schedule::{Clock, Schedule};
 
 /// After this many jobs have died of one item, it is kept as it is.
@@ -73,7 +75,11 @@ impl Triage {
     pub fn judge(&mut self, taken: Taken, budget: Duration) -> Result<Verdict> {
         let item = &taken.item;
         self.ledger.refresh(&self.folder)?;
-        let (fate, failure) = self.decide(item, budget)?;
+        let twin = self.finding_of_same_hang(item)?;
+        let (fate, failure) = match twin {
+            Some(_) => (Fate::Finding, item.failure.clone()),
+            None => self.decide(item, budget)?,
+        };
         let mut signatures = BTreeSet::new();
         if item.build == self.folder.build().id {
             signatures.insert(item.failure.signature());
@@ -81,7 +87,7 @@ impl Triage {
         if fate != Fate::Fixed {
             signatures.insert(failure.signature());
         }
-        let name = finding_name(&failure);
+        let name = twin.unwrap_or_else(|| finding_name(&failure));
         let verdict = Verdict { fate, name, pass: failure.pass, signatures, time: now() };
         self.folder.record(&verdict)?;
         self.ledger.refresh(&self.folder)?;
@@ -90,6 +96,26 @@ impl Triage {
         }
         taken.finish()?;
         Ok(verdict)
+    }
+
+    /// The name of a finding that already stands for this item, if that is a hang.
+    fn finding_of_same_hang(&mut self, item: &Item) -> Result<Option<String>> {
+        if Tier::of(item.failure.kind) != Tier::Slow || item.deaths > 0 {
+            return Ok(None);
+        }
+        let new = Failing { case: item.case.clone(), failure: item.failure.clone() };
+        let names = self.folder.finding_names()?.into_iter();
+        for name in
+            names.filter(|name| ["hang-", "out-of-memory-"].iter().any(|it| name.starts_with(it)))
+        {
+            // `status` reports a damaged finding.
+            if let Ok(old) = Finding::read(&self.folder.finding_path(&name))
+                && is_same_hang(&new, &old.reduced, self.runner()?)?
+            {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
     }
 
     /// The item's fate and its last known failure. What the fate keeps has been written.
@@ -149,6 +175,10 @@ impl Triage {
         let finding = Finding::new(item.case.clone(), reduced);
         let finding = finding.investigate(&self.subject, &mut self.others)?;
         let finding = finding.with_proof(proof);
+        if finding.evidence.stock.is_unsteady {
+            let Failing { case, failure } = finding.reduced;
+            return Ok(self.keep_raw(Fate::Flaky, &Item { case, ..item.clone() }, &failure)?.0);
+        }
         let is_confirmed = match finding.reduced.failure.kind {
             Kind::WrongResult => finding.proof.is_some(),
             _ => finding.shown_by_stock || finding.reduced.failure.restored_assertion,

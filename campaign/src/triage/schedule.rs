@@ -13,6 +13,8 @@ const SHARE: f64 = 1.0 / 3.0;
 const MAX_RESERVE: f64 = 0.25;
 /// The reserve is this much larger than the estimate, as failures keep coming.
 const RESERVE_MARGIN: f64 = 1.3;
+/// Invalid output comes by the hundred, and waits while triage has had more than this share.
+const INVALID_OUTPUT_SHARE: f64 = 0.2;
 /// The share of the time so far that hangs may have.
 const SLOW_SHARE: f64 = 1.0 / 8.0;
 /// A hang waits out the full time cap when it is confirmed, reduced and shown. It starts only with
@@ -76,9 +78,11 @@ impl Schedule {
         let is_due = match tier {
             Tier::Slow => {
                 credit >= SLOW_SECONDS
+                    && self.spent <= elapsed * INVALID_OUTPUT_SHARE
                     && left >= 2.0 * SLOW_SECONDS
                     && self.spent_on_slow <= elapsed * SLOW_SHARE
             }
+            Tier::InvalidOutput => self.spent <= elapsed * INVALID_OUTPUT_SHARE,
             _ => credit >= 0.0 || left <= reserve,
         };
         let time_to_come = (left * SHARE).max(left.min(reserve));

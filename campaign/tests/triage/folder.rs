@@ -71,12 +71,12 @@ fn racing_writers_end_with_one_finding_for_each_cause() {
 #[test]
 fn the_queue_serves_crashes_first_and_each_to_one_writer() {
     let Campaign { folder, _root, .. } = Campaign::on("22");
-    for kind in [Kind::Hang, Kind::InvalidOutput, Kind::DanglingUse] {
+    for kind in [Kind::Hang, Kind::InvalidOutput, Kind::DanglingUse, Kind::Crash] {
         folder.enqueue(&case("forall"), &Failure::new(kind, "")).unwrap();
     }
     let waiting = folder.waiting().unwrap();
     let tiers: Vec<_> = waiting.iter().map(|waiting| waiting.tier).collect();
-    assert_eq!(tiers, [Tier::Crash, Tier::InvalidOutput, Tier::Slow]);
+    assert_eq!(tiers, [Tier::Crash, Tier::Freed, Tier::InvalidOutput, Tier::Slow]);
     let is_free = || folder.take(&waiting[0]).unwrap().is_some();
     assert_eq!(folder.take(&waiting[0]).unwrap().unwrap().item.case, case("forall"));
     assert!(!is_free());

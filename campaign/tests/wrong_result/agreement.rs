@@ -52,6 +52,9 @@ impl Bench {
     /// The first route that lowers the sample as part of the batch. Asking the worker is far
     /// quicker than halving a batch.
     fn route(&mut self, sample: &Sample, batch: &Module) -> Option<Route> {
+        if is_misbufferized(&sample.module) {
+            return None;
+        }
         let program = sample.module.to_string();
         [Route::Direct, Route::Folded].into_iter().find(|&route| {
             let pipeline = self.catalog.pipeline_of_flags(&lowering_flags(batch, route));
@@ -88,6 +91,21 @@ impl Bench {
             }
         }
     }
+}
+
+/// Whether an `scf.forall` moves a slice of one shared output into another. `one-shot-bufferize`
+/// then inserts what the place holds afterwards, so the runner is no witness.
+fn is_misbufferized(module: &Module) -> bool {
+    let ops = module.live_ops().into_iter();
+    ops.filter(|&op| module[op].name == "tensor.parallel_insert_slice").any(|insert| {
+        let [source, destination, ..] = module[insert].operands[..] else { return false };
+        let slice =
+            module.defining_op(source).filter(|&op| module[op].name == "tensor.extract_slice");
+        let siblings = &module[module[insert].parent.unwrap()].ops;
+        slice.map(|slice| module[slice].operands[0]).is_some_and(|origin| {
+            origin != destination && siblings.iter().any(|&op| module[op].operands[1] == origin)
+        })
+    })
 }
 
 #[derive(Default)]

@@ -37,7 +37,7 @@ patterns! {
     VALGRIND_PREFIX = r"(?m)^==[0-9]+== ?";
     VALGRIND_ADDRESS = r"0x[0-9A-F]+: ";
     VALGRIND_FOLDER = r"\(in /\S*/";
-    FREED_ACCESS = r"(Invalid (?:read|write).*\n(?: +(?:at|by) .*\n)*)( Address .* free'd\n(?: +(?:at|by) .*\n)*)";
+    FREED_ACCESS = r"(Invalid (?:read|write).*\n(?: +(?:at|by) .*\n)*)( Address .* block of size [0-9,]+ free'd\n(?: +(?:at|by) .*\n)*)";
 }
 
 /// What is added to the plain command.
@@ -77,6 +77,8 @@ pub struct Stock {
     pub has_bare_pipelines: bool,
     /// Each aid that was tried, the least first.
     pub observations: Vec<Observation>,
+    /// Whether a crash, or the input's validity, changes with what freed memory holds.
+    pub is_unsteady: bool,
 }
 
 impl Aid {
@@ -128,7 +130,7 @@ impl Stock {
         let mut stock = Stock {
             accepts_input,
             has_bare_pipelines: !pipeline.ends_with(&case.pipeline.to_string()),
-            observations: Vec::new(),
+            ..Stock::default()
         };
         let aids = match failure.kind {
             Kind::WrongResult => &[Aid::None][..],
@@ -143,6 +145,9 @@ impl Stock {
             if stock.sighting().is_none() {
                 stock.observations.extend(bench.observe(aid)?);
             }
+        }
+        if stock.accepts_input && failure.kind <= Kind::UseAfterFree && stock.sighting().is_some() {
+            stock.is_unsteady = !bench.is_steady(stock.observations.len() == 1)?;
         }
         Ok(stock)
     }
@@ -168,6 +173,16 @@ impl Bench<'_> {
                 Invocation { under: &VALGRIND, cpu_seconds: SECONDS_UNDER_VALGRIND, ..plain }
             }
         })
+    }
+
+    /// Whether the input still verifies on another heap, and a plain run's fault still shows.
+    fn is_steady(&self, was_plain: bool) -> Result<bool> {
+        let flags = [self.parsing.flags, &[ONE_THREAD]].concat();
+        let parsing = Invocation { variable: Some(TUNABLES), flags: &flags, ..self.parsing };
+        let shows =
+            |aid| Ok::<_, anyhow::Error>(self.observe(aid)?.is_some_and(|it| it.shows_fault));
+        Ok(self.tool.run_by_hand(parsing)?.status == Some(0)
+            && (!was_plain || shows(Aid::MallocTunables)? || shows(Aid::Valgrind)?))
     }
 
     /// `None` if the aid is not installed.
