@@ -3,17 +3,19 @@
 //! A job may be killed at any moment, so it has no orderly end to miss. It writes its totals to
 //! stdout, one line of JSON at a time, for the supervisor to keep.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use ir::Case;
+use itertools::Itertools;
 use passes::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{self, Aim, Counts, Observer};
-use crate::folder::{Build, Folder, Tier, Totals, now};
+use crate::folder::{Build, Folder, Tier, Totals, Waiting, now};
 use crate::known::Known;
 use crate::triage::{Clock, Schedule, Triage};
 
@@ -43,6 +45,8 @@ struct Job {
     known: Known,
     triage: Triage,
     schedule: Schedule,
+    /// Failures that need valgrind, and wait until there is as much time as for invalid output.
+    put_off: BTreeSet<Waiting>,
     totals: Totals,
     started: Instant,
     last_report: Instant,
@@ -60,6 +64,7 @@ pub fn work(orders: Orders) -> Result<()> {
         known: orders.known.as_deref().map(Known::read).transpose()?.unwrap_or_default(),
         triage: Triage::new(folder.clone(), subject.clone())?,
         schedule: Schedule::new(orders.jobs),
+        put_off: BTreeSet::new(),
         totals: Totals::default(),
         started: Instant::now(),
         last_report: Instant::now(),
@@ -88,18 +93,28 @@ impl Job {
 
     /// False if nothing is both free and due.
     fn triage_one(&mut self) -> Result<bool> {
-        let queue = self.folder.waiting()?;
-        let backlog = queue.iter().filter(|waiting| waiting.tier < Tier::InvalidOutput).count();
-        for waiting in &queue {
+        let tier = |waiting: &Waiting| match self.put_off.contains(waiting) {
+            true => Tier::InvalidOutput,
+            false => waiting.tier,
+        };
+        let queue = self.folder.waiting()?.into_iter().map(|waiting| (tier(&waiting), waiting));
+        let queue = queue.sorted().collect_vec();
+        let queue_length = queue.len();
+        let backlog = queue.iter().filter(|(tier, _)| *tier < Tier::InvalidOutput).count();
+        for (tier, waiting) in queue {
             let budget = match self.orders.aim {
-                Some(_) => self.schedule.grant(waiting.tier, backlog, self.clock()),
-                None => Some(Schedule::full(waiting.tier)),
+                Some(_) => self.schedule.grant(tier, backlog, self.clock()),
+                None => Some(Schedule::full(tier)),
             };
             let Some(budget) = budget else { break };
-            if let Some(taken) = self.folder.take(waiting)? {
-                let start = Instant::now();
-                self.triage.judge(taken, budget)?;
-                self.schedule.charge(waiting.tier, start.elapsed().as_secs_f64());
+            if let Some(taken) = self.folder.take(&waiting)? {
+                let (start, is_hurried) =
+                    (Instant::now(), tier < Tier::InvalidOutput && queue_length > 1);
+                match self.triage.judge(taken, budget, is_hurried)? {
+                    Some(_) => self.put_off.remove(&waiting),
+                    None => self.put_off.insert(waiting),
+                };
+                self.schedule.charge(tier, start.elapsed().as_secs_f64());
                 return Ok(true);
             }
         }

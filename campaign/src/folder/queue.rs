@@ -81,7 +81,7 @@ impl Item {
 }
 
 /// A place in the queue.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Waiting {
     /// How urgent it is.
     pub tier: Tier,
@@ -99,6 +99,11 @@ pub struct Taken {
 }
 
 impl Taken {
+    /// Lets it wait again.
+    pub fn put_back(self) {
+        drop(ManuallyDrop::into_inner(self.claim));
+    }
+
     /// Takes it out of the queue for good.
     pub fn finish(self) -> Result<()> {
         let _claim = ManuallyDrop::into_inner(self.claim);

@@ -29,6 +29,14 @@ const RETRY_FACTOR: u64 = 4;
 /// Each look at a cause that the stock program does not show costs a run under valgrind.
 const MAX_UNCONFIRMED_TRIES: usize = 3;
 
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
+enum Decision {
+    /// The fate, with the last known failure. What the fate keeps has been written.
+    Settled(Fate, Failure),
+    /// A cause that has no finding yet.
+    New(Failing),
+}
+
 /// Judges the failures of one campaign.
 pub struct Triage {
     folder: Folder,
@@ -72,13 +80,31 @@ impl Triage {
     }
 
     /// Brings an item to its end, with about `budget` for its reduction.
-    pub fn judge(&mut self, taken: Taken, budget: Duration) -> Result<Verdict> {
+    ///
+    /// In a hurry, an item that turns out to need valgrind is put back, and there is no verdict.
+    pub fn judge(
+        &mut self,
+        taken: Taken,
+        budget: Duration,
+        is_hurried: bool,
+    ) -> Result<Option<Verdict>> {
         let item = &taken.item;
         self.ledger.refresh(&self.folder)?;
         let twin = self.finding_of_same_hang(item)?;
-        let (fate, failure) = match twin {
-            Some(_) => (Fate::Finding, item.failure.clone()),
+        let decision = match twin {
+            Some(_) => Decision::Settled(Fate::Finding, item.failure.clone()),
             None => self.decide(item, budget)?,
+        };
+        let (fate, failure) = match decision {
+            Decision::Settled(fate, failure) => (fate, failure),
+            Decision::New(reduced) => {
+                let failure = reduced.failure.clone();
+                let Some(fate) = self.report(item, reduced, is_hurried)? else {
+                    taken.put_back();
+                    return Ok(None);
+                };
+                (fate, failure)
+            }
         };
         let mut signatures = BTreeSet::new();
         if item.build == self.folder.build().id {
@@ -95,7 +121,7 @@ impl Triage {
             self.folder.list_other_passes(&verdict.name, &self.ledger)?;
         }
         taken.finish()?;
-        Ok(verdict)
+        Ok(Some(verdict))
     }
 
     /// The name of a finding that already stands for this item, if that is a hang.
@@ -118,15 +144,15 @@ impl Triage {
         Ok(None)
     }
 
-    /// The item's fate and its last known failure. What the fate keeps has been written.
-    fn decide(&mut self, item: &Item, budget: Duration) -> Result<(Fate, Failure)> {
+    /// Confirms, reduces and groups an item.
+    fn decide(&mut self, item: &Item, budget: Duration) -> Result<Decision> {
         if item.deaths >= MAX_DEATHS {
             return self.keep_raw(Fate::Unconfirmed, item, &item.failure);
         }
         let is_slow = |failure: &Failure| Tier::of(failure.kind) == Tier::Slow;
         // Asked first as well, as it spares the wait for the full time cap.
         if is_slow(&item.failure) && is_large_work(&item.case, self.runner()?)? {
-            return Ok((Fate::LargeWork, item.failure.clone()));
+            return Ok(Decision::Settled(Fate::LargeWork, item.failure.clone()));
         }
         let Some(failure) = self.confirm(&item.case)? else {
             let fate = if item.build != self.folder.build().id {
@@ -145,7 +171,7 @@ impl Triage {
         if failure.kind != Kind::WrongResult
             && let Some(fate) = self.settled_fate(&failure)
         {
-            return Ok((fate, failure));
+            return Ok(Decision::Settled(fate, failure));
         }
 
         let start = Failing { case: item.case.clone(), failure };
@@ -157,35 +183,38 @@ impl Triage {
         };
         let failure = reduced.failure.clone();
         if let Some(fate) = self.settled_fate(&failure) {
-            return Ok((fate, failure));
+            return Ok(Decision::Settled(fate, failure));
         }
         if is_slow(&failure) {
             if is_large_work(&reduced.case, self.runner()?)? {
-                return Ok((Fate::LargeWork, failure));
+                return Ok(Decision::Settled(Fate::LargeWork, failure));
             }
         } else if self.confirm(&reduced.case)?.is_none() {
             return self.keep_raw(Fate::Flaky, item, &failure);
         }
-        Ok((self.report(item, reduced)?, failure))
+        Ok(Decision::New(reduced))
     }
 
     /// Investigates a new cause, and writes its folder.
-    fn report(&mut self, item: &Item, reduced: Failing) -> Result<Fate> {
+    fn report(&mut self, item: &Item, reduced: Failing, is_hurried: bool) -> Result<Option<Fate>> {
         let proof = wrong_result::prove(&reduced, &self.subject)?;
         let finding = Finding::new(item.case.clone(), reduced);
-        let finding = finding.investigate(&self.subject, &mut self.others)?;
+        let finding =
+            finding.investigate_unless_slow(&self.subject, &mut self.others, is_hurried)?;
+        let Some(finding) = finding else { return Ok(None) };
         let finding = finding.with_proof(proof);
         if finding.evidence.stock.is_unsteady {
             let Failing { case, failure } = finding.reduced;
-            return Ok(self.keep_raw(Fate::Flaky, &Item { case, ..item.clone() }, &failure)?.0);
+            self.keep_raw(Fate::Flaky, &Item { case, ..item.clone() }, &failure)?;
+            return Ok(Some(Fate::Flaky));
         }
         let is_confirmed = match finding.reduced.failure.kind {
             Kind::WrongResult => finding.proof.is_some(),
             _ => finding.shown_by_stock || finding.reduced.failure.restored_assertion,
         };
         match is_confirmed {
-            true => self.folder.publish(&finding).map(|()| Fate::Finding),
-            false => self.folder.keep_unconfirmed(&finding).map(|()| Fate::Unconfirmed),
+            true => self.folder.publish(&finding).map(|()| Some(Fate::Finding)),
+            false => self.folder.keep_unconfirmed(&finding).map(|()| Some(Fate::Unconfirmed)),
         }
     }
 
@@ -199,12 +228,12 @@ impl Triage {
         (tries >= MAX_UNCONFIRMED_TRIES).then_some(Fate::Unconfirmed)
     }
 
-    fn keep_raw(&self, fate: Fate, item: &Item, failure: &Failure) -> Result<(Fate, Failure)> {
+    fn keep_raw(&self, fate: Fate, item: &Item, failure: &Failure) -> Result<Decision> {
         let name = finding_name(failure);
         if !self.folder.has_finding(&name) {
             self.folder.keep_raw(fate, &name, item)?;
         }
-        Ok((fate, failure.clone()))
+        Ok(Decision::Settled(fate, failure.clone()))
     }
 
     fn confirm(&mut self, case: &Case) -> Result<Option<Failure>> {

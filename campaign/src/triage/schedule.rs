@@ -64,6 +64,7 @@ impl Schedule {
         self.spent += seconds;
         match tier {
             Tier::Slow => self.spent_on_slow += seconds,
+            Tier::InvalidOutput => {}
             _ => self.estimate += (seconds - self.estimate) * SMOOTHING,
         }
     }

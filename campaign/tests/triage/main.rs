@@ -56,7 +56,7 @@ impl Campaign {
     fn judge_all(&mut self) -> Vec<Fate> {
         let waiting = self.folder.waiting().unwrap();
         let taken = waiting.iter().filter_map(|waiting| self.folder.take(waiting).unwrap());
-        taken.map(|taken| self.triage.judge(taken, BUDGET).unwrap().fate).collect()
+        taken.map(|taken| self.triage.judge(taken, BUDGET, false).unwrap().unwrap().fate).collect()
     }
 
     fn summary(&self) -> Summary {

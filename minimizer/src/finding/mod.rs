@@ -132,14 +132,25 @@ impl Finding {
     }
 
     /// Runs the reproducer on the stock program and on the other installed versions.
-    pub fn investigate(mut self, subject: &Subject, others: &mut Others) -> Result<Self> {
-        let reduced = &self.reduced;
+    pub fn investigate(self, subject: &Subject, others: &mut Others) -> Result<Self> {
+        self.investigate_unless_slow(subject, others, false)?
+            .context("the stock program was not run")
+    }
+
+    /// The same. In a hurry it gives nothing where it would take valgrind, which needs seconds.
+    pub fn investigate_unless_slow(
+        mut self,
+        subject: &Subject,
+        others: &mut Others,
+        is_hurried: bool,
+    ) -> Result<Option<Self>> {
+        let (tool, reduced) = (subject.tool(), &self.reduced);
         let (stock, other_versions) =
-            others.trying(reduced, || Stock::of(&subject.tool(), reduced));
-        let stock = stock?;
+            others.trying(reduced, || Stock::of(&tool, reduced, is_hurried));
+        let Some(stock) = stock? else { return Ok(None) };
         self.shown_by_stock = stock.accepts_input && stock.sighting().is_some();
         self.evidence = Evidence { stock, other_versions, ..Evidence::about(subject) };
-        Ok(self)
+        Ok(Some(self))
     }
 
     /// Names the MLIR that fails, without running anything.

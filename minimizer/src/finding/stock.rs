@@ -108,7 +108,8 @@ impl Stock {
         self.observations.iter().find(|observation| observation.shows_fault)
     }
 
-    pub(super) fn of(tool: &Tool, reduced: &Failing) -> Result<Self> {
+    /// Gives nothing if only valgrind is left to try, and there is no time for that.
+    pub(super) fn of(tool: &Tool, reduced: &Failing, is_hurried: bool) -> Result<Option<Self>> {
         let Failing { case, failure } = reduced;
         let parser_flags = Vec::from_iter(case.allow_unregistered.then_some(ALLOW_UNREGISTERED));
         let mut parsing = Invocation {
@@ -120,11 +121,14 @@ impl Stock {
             cpu_seconds: if failure.kind == Kind::Hang { SECONDS_FOR_A_HANG } else { SECONDS },
             memory: Some(MEMORY),
         };
-        let mut accepts_input = tool.run_by_hand(parsing)?.status == Some(0);
+        let accepts = |run| Ok::<_, anyhow::Error>(tool.run_by_hand(run)?.status == Some(0));
+        let mut always_accepts = accepts(Invocation { variable: Some(TUNABLES), ..parsing })?;
+        let mut accepts_input = always_accepts || accepts(parsing)?;
         // A build with a sanitizer cannot start under a cap on its address space.
         if !accepts_input && !matches!(failure.kind, Kind::Hang | Kind::OutOfMemory) {
             parsing.memory = None;
-            accepts_input = tool.run_by_hand(parsing)?.status == Some(0);
+            accepts_input = accepts(parsing)?;
+            always_accepts = accepts_input;
         }
         let pipeline = tool.pipeline_flag(&case.pipeline);
         let mut stock = Stock {
@@ -141,15 +145,23 @@ impl Stock {
             _ => &[Aid::None, Aid::MallocTunables],
         };
         let bench = Bench { tool, parsing, pipeline: &pipeline };
+        // A plain run's fault must also show on another heap, or it may not for the next person.
+        let mut is_shown_with_aid = false;
         for &aid in aids {
-            if stock.sighting().is_none() {
-                stock.observations.extend(bench.observe(aid)?);
+            let is_shown = stock.sighting().is_some();
+            if is_shown_with_aid || is_shown && failure.kind > Kind::UseAfterFree {
+                break;
+            } else if aid == Aid::Valgrind && is_hurried {
+                return Ok(None);
             }
+            let observation = bench.observe(aid)?;
+            is_shown_with_aid = aid != Aid::None && observation.iter().any(|it| it.shows_fault);
+            stock.observations.extend(observation.filter(|_| !is_shown));
         }
-        if stock.accepts_input && failure.kind <= Kind::UseAfterFree && stock.sighting().is_some() {
-            stock.is_unsteady = !bench.is_steady(stock.observations.len() == 1)?;
-        }
-        Ok(stock)
+        let needs_aid = failure.kind <= Kind::UseAfterFree && !is_shown_with_aid;
+        stock.is_unsteady =
+            accepts_input && stock.sighting().is_some() && (needs_aid || !always_accepts);
+        Ok(Some(stock))
     }
 }
 
@@ -173,16 +185,6 @@ impl Bench<'_> {
                 Invocation { under: &VALGRIND, cpu_seconds: SECONDS_UNDER_VALGRIND, ..plain }
             }
         })
-    }
-
-    /// Whether the input still verifies on another heap, and a plain run's fault still shows.
-    fn is_steady(&self, was_plain: bool) -> Result<bool> {
-        let flags = [self.parsing.flags, &[ONE_THREAD]].concat();
-        let parsing = Invocation { variable: Some(TUNABLES), flags: &flags, ..self.parsing };
-        let shows =
-            |aid| Ok::<_, anyhow::Error>(self.observe(aid)?.is_some_and(|it| it.shows_fault));
-        Ok(self.tool.run_by_hand(parsing)?.status == Some(0)
-            && (!was_plain || shows(Aid::MallocTunables)? || shows(Aid::Valgrind)?))
     }
 
     /// `None` if the aid is not installed.
