@@ -45,7 +45,7 @@ struct Job {
     known: Known,
     triage: Triage,
     schedule: Schedule,
-    /// Failures that need valgrind, and wait until there is as much time as for invalid output.
+    /// Failures that have turned out to be slow, and wait until there is as much time as for invalid output.
     put_off: BTreeSet<Waiting>,
     totals: Totals,
     started: Instant,

@@ -1,6 +1,5 @@
 //! What a run teaches the planner: rewards, cases to breed from, and cases for a second look.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -16,6 +15,10 @@ use super::programs::MAX_PARENT_SIZE;
 /// A new rewrite, against 1 for a new block. They are far more common.
 const REWRITE_REWARD: f64 = 0.25;
 const FAILURE_REWARD: f64 = 4.0;
+/// Crashes are what it is all for, and a hundred times rarer than new blocks.
+const CRASH_REWARD: f64 = 150.0;
+/// So many new blocks at once are a new pattern rather than a new branch, and its output is kept.
+const NEW_PATTERN_BLOCKS: usize = 24;
 /// One in so many ordinary runs that change the IR is repeated in a fresh context.
 const FRESH_CONTEXT_ODDS: u32 = 400;
 
@@ -25,8 +28,8 @@ pub struct Run<'a> {
     pub activity: &'a Activity,
     /// With the time that went into planning it.
     pub time: Duration,
-    /// Whether it failed in a way that had been seen before.
-    pub is_repeat: bool,
+    /// Whether it failed from a cause not seen before, under any pass.
+    pub is_new_cause: bool,
 }
 
 /// Books what the plan cost and, with `feedback`, what it brought.
@@ -55,11 +58,12 @@ pub fn learn(
     }
     match (failure, culprit.and_then(|step| *passes.get(step)?)) {
         (Some(failure), Some(pass)) => {
-            let reward = if run.is_repeat { 0.0 } else { FAILURE_REWARD };
-            total += reward;
+            let reward = if run.is_new_cause { FAILURE_REWARD } else { 0.0 };
+            let is_new_crash = run.is_new_cause && failure.kind <= Kind::WrongResult;
+            total += if is_new_crash { CRASH_REWARD } else { reward };
             pipelines.table.record(pass, worth(reward), run.time);
             risk.record_loss(pass, &traits, run.time);
-            if feedback && failure.kind <= Kind::UseAfterFree {
+            if feedback && run.is_new_cause && failure.kind <= Kind::UseAfterFree {
                 pipelines.table.note_crash(pass);
             }
         }
@@ -96,7 +100,7 @@ fn reward(step: &StepActivity) -> f64 {
     match (step.blocks, step.rewrites) {
         (0, 0) => 0.0,
         (0, _) => REWRITE_REWARD,
-        _ => 1.0,
+        (blocks, _) => 1.0 + (blocks as f64).ln(),
     }
 }
 
@@ -120,7 +124,10 @@ fn breed(
         parent.pipeline = case.pipeline.steps[index].clone().into();
     }
     let step = &activity.steps[index];
-    if step.changed && probe.has_warm_context() && (step.blocks > 0 || activity.brought_dialect) {
+    if step.changed
+        && probe.has_warm_context()
+        && (step.blocks >= NEW_PATTERN_BLOCKS || activity.brought_dialect)
+    {
         if activity.brought_dialect || planner.rng.random_ratio(1, 4) {
             look_again(planner, parent.clone());
         }
@@ -131,8 +138,10 @@ fn breed(
             _ = planner.programs.keep_lowered(&output, &mut planner.rng);
         }
     }
-    if parent.program.len() <= MAX_PARENT_SIZE && !parent.allow_unregistered {
-        planner.pipelines.table.add_to_pool(pass, Rc::new(parent), &mut planner.rng);
+    // Most of what is new without a change is in diagnostics and in checks that said no.
+    let has_acted = step.changed || step.blocks >= NEW_PATTERN_BLOCKS;
+    if has_acted && parent.program.len() <= MAX_PARENT_SIZE && !parent.allow_unregistered {
+        planner.pipelines.table.add_to_pool(pass, parent, step.blocks, &mut planner.rng);
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use ir::Case;
 use passes::worker::Activity;
 use passes::{Failure, Outcome, Subject};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::core_claim::CoreClaim;
 use super::feedback::{self, Run};
@@ -44,6 +44,7 @@ pub struct Fuzzer {
     feedback: bool,
     proposal: Option<Proposal>,
     signatures: FxHashMap<String, u64>,
+    causes: FxHashSet<String>,
     counts: Counts,
     pass_counts: Vec<PassCounts>,
     _core: Option<CoreClaim>,
@@ -59,6 +60,7 @@ impl Fuzzer {
             feedback: aim.feedback,
             proposal: None,
             signatures: FxHashMap::default(),
+            causes: FxHashSet::default(),
             counts: Counts::default(),
             planner,
         })
@@ -135,7 +137,9 @@ impl Fuzzer {
             self.counts.repeats += 1;
             self.counts.repeat_seconds += time.as_secs_f64();
         }
-        let run = Run { outcome: &outcome, activity: &activity, time, is_repeat };
+        let is_new_cause =
+            tested.failed.as_ref().is_some_and(|it| self.causes.insert(it.failure.cause()));
+        let run = Run { outcome: &outcome, activity: &activity, time, is_new_cause };
         feedback::learn(&mut self.planner, &mut self.probe, plan, &run, self.feedback)?;
 
         // A rewrite in a new setting is worth breeding from, but they are too many to store.

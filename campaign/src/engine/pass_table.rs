@@ -15,11 +15,13 @@ use super::bandit::Bandit;
 
 /// Cases kept for each pass. With some 300 passes, this bounds them to about 100 MiB.
 const POOL_SIZE: usize = 160;
+/// The first case of a pass also gets the blocks that every case would have reached.
+const MOST_BLOCKS_COUNTED: usize = 100;
 /// A pass that has crashed keeps this much of its share: its next failure is most often the same
 /// bug again, and time is better spent on passes with a clean record.
-const BIAS_AFTER_CRASH: f64 = 0.4;
+const BIAS_AFTER_CRASH: f64 = 0.1;
 /// What a test costs beside its passes, for parsing and planning.
-const OVERHEAD: Duration = Duration::from_micros(200);
+const OVERHEAD: Duration = Duration::from_micros(400);
 /// One hang would otherwise make a pass look slow for minutes. Steering deals with those.
 const LONGEST_COUNTED: Duration = Duration::from_millis(4);
 
@@ -27,8 +29,8 @@ pub struct Pass {
     pub info: PassInfo,
     /// Dialects that its name mentions, and ops that it has erased.
     pub subjects: Vec<String>,
-    /// Cases that took it somewhere new. It is their last step.
-    pool: Vec<Rc<Case>>,
+    /// Cases that took it somewhere new, each with its worth.
+    pool: Vec<(Rc<Case>, f32)>,
 }
 
 pub struct PassTable {
@@ -93,18 +95,23 @@ impl PassTable {
         weighted.unwrap_or_else(|| fitting[rng.random_range(..fitting.len())])
     }
 
-    /// The smallest of a few, as a test's cost goes with its size and mutation makes cases grow.
     pub fn pooled(&self, pass: usize, rng: &mut impl Rng) -> Option<Rc<Case>> {
-        let pool = &self.passes[pass].pool;
-        (0..3).filter_map(|_| pool.choose(rng)).min_by_key(|case| case.program.len()).cloned()
+        let chosen = self.passes[pass].pool.choose_weighted(rng, |entry| entry.1);
+        chosen.ok().map(|entry| entry.0.clone())
     }
 
-    pub fn add_to_pool(&mut self, pass: usize, case: Rc<Case>, rng: &mut impl Rng) {
+    /// A case that was the first to reach many blocks has set off a pattern, and its neighbours
+    /// try what that pattern takes for granted. A test's cost goes with its size.
+    pub fn add_to_pool(&mut self, pass: usize, case: Case, blocks: usize, rng: &mut impl Rng) {
         let pool = &mut self.passes[pass].pool;
         if pool.len() == POOL_SIZE {
-            pool.swap_remove(rng.random_range(..POOL_SIZE));
+            let drawn = [(); 3].map(|()| rng.random_range(..POOL_SIZE));
+            let poorest = drawn.into_iter().min_by(|&a, &b| pool[a].1.total_cmp(&pool[b].1));
+            pool.swap_remove(poorest.unwrap_or(0));
         }
-        pool.push(case);
+        let worth =
+            (1 + blocks.min(MOST_BLOCKS_COUNTED)) as f32 / (case.program.len() + 500) as f32;
+        pool.push((Rc::new(case), worth));
     }
 
     pub fn add_subject(&mut self, pass: usize, subject: String) {

@@ -8,6 +8,7 @@ use ir::{Bump, Case, Module, Pipeline};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::{IndexedRandom, SliceRandom};
+use rustc_hash::FxHashMap;
 
 use super::pipelines::Pipelines;
 use super::strategy::Source;
@@ -31,6 +32,8 @@ pub struct Programs {
     pub vocabulary: Vocabulary,
     has_vocabulary: bool,
     seeds: Vec<Seed>,
+    /// For each pass, the seeds and hints that run it.
+    hinted: FxHashMap<String, Vec<(usize, usize)>>,
     /// Seeds and their hints that have not yet been run as they are.
     unswept: Vec<(usize, usize)>,
     lowered: Vec<String>,
@@ -41,15 +44,29 @@ impl Programs {
         let Library { vocabulary, seeds, .. } = library;
         let hints = |(seed, it): (usize, &Seed)| (0..it.hints.len()).map(move |hint| (seed, hint));
         let mut unswept: Vec<_> = seeds.iter().enumerate().flat_map(hints).collect();
+        let mut hinted = FxHashMap::<_, Vec<_>>::default();
+        for &(seed, hint) in &unswept {
+            for step in &seeds[seed].hints[hint].steps {
+                hinted.entry(step.pass.clone()).or_default().push((seed, hint));
+            }
+        }
         unswept.shuffle(rng);
         let has_vocabulary = vocabulary.ops().next().is_some();
-        Programs { generator, vocabulary, has_vocabulary, seeds, unswept, lowered: Vec::new() }
+        Programs {
+            generator,
+            vocabulary,
+            has_vocabulary,
+            seeds,
+            hinted,
+            unswept,
+            lowered: Vec::new(),
+        }
     }
 
     pub fn offers(&self, source: Source) -> bool {
         match source {
             Source::Composed | Source::Lowered => self.has_vocabulary,
-            Source::Seed => !self.seeds.is_empty(),
+            Source::Seed | Source::Hinted => !self.seeds.is_empty(),
             _ => true,
         }
     }
@@ -114,13 +131,22 @@ impl Programs {
                 (parse(&case.program)?, Some(case.pipeline))
             }
             Source::Lowered => (parse(self.lowered.choose(rng)?)?, None),
+            // The pass comes first, or those with the most tests would get most of the time.
+            Source::Hinted => {
+                let hinted =
+                    (0..8).find_map(|_| self.hinted.get(&table.get(table.pick(rng)).info.name))?;
+                let drawn = hinted.choose_multiple(rng, 2);
+                let &(seed, hint) =
+                    drawn.min_by_key(|(seed, _)| self.seeds[*seed].program.len())?;
+                (parse(&self.seeds[seed].program)?, Some(self.seeds[seed].hints[hint].clone()))
+            }
             Source::Seed => {
                 let seeds = self.seeds.choose_multiple(rng, 2);
                 let seed = seeds.min_by_key(|seed| seed.program.len())?;
-                (parse(&seed.program)?, seed.hints.choose(rng).cloned())
+                (parse(&seed.program)?, None)
             }
         };
-        for _ in 0..*[1, 1, 1, 2, 2, 3].choose(rng)? {
+        for _ in 0..*[1, 1, 2, 2, 3, 4].choose(rng)? {
             self.mutate(&mut module, pipelines, rng);
         }
         Some(Draft { module, own })

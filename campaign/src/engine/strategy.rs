@@ -15,8 +15,10 @@ pub enum Source {
     Corpus,
     /// What a pass made of an earlier program.
     Lowered,
-    /// The user's tests.
+    /// Our primers and the user's tests.
     Seed,
+    /// One of those whose RUN line names a given pass.
+    Hinted,
 }
 
 /// How passes are picked, where the aim leaves a choice.
@@ -52,10 +54,10 @@ pub const STRATEGIES: [Strategy; 14] = [
     row(Source::Pooled, Passes::Own, 4.0),
     row(Source::Pooled, Passes::Fitting, 1.0),
     row(Source::Pooled, Passes::Survey, 1.0),
-    row(Source::Corpus, Passes::Own, 1.0),
+    row(Source::Corpus, Passes::Own, 0.5),
     row(Source::Lowered, Passes::Fitting, 0.5),
     row(Source::Lowered, Passes::Survey, 0.5),
-    row(Source::Seed, Passes::Own, 2.0),
+    row(Source::Hinted, Passes::Own, 4.0),
     row(Source::Seed, Passes::Fitting, 1.0),
     row(Source::Seed, Passes::Survey, 1.0),
 ];

@@ -35,6 +35,8 @@ enum Decision {
     Settled(Fate, Failure),
     /// A cause that has no finding yet.
     New(Failing),
+    /// It would take long.
+    Later,
 }
 
 /// Judges the failures of one campaign.
@@ -81,7 +83,7 @@ impl Triage {
 
     /// Brings an item to its end, with about `budget` for its reduction.
     ///
-    /// In a hurry, an item that turns out to need valgrind is put back, and there is no verdict.
+    /// In a hurry, an item that turns out to need valgrind or to hang is put back, and there is no verdict.
     pub fn judge(
         &mut self,
         taken: Taken,
@@ -93,10 +95,14 @@ impl Triage {
         let twin = self.finding_of_same_hang(item)?;
         let decision = match twin {
             Some(_) => Decision::Settled(Fate::Finding, item.failure.clone()),
-            None => self.decide(item, budget)?,
+            None => self.decide(item, budget, is_hurried)?,
         };
         let (fate, failure) = match decision {
             Decision::Settled(fate, failure) => (fate, failure),
+            Decision::Later => {
+                taken.put_back();
+                return Ok(None);
+            }
             Decision::New(reduced) => {
                 let failure = reduced.failure.clone();
                 let Some(fate) = self.report(item, reduced, is_hurried)? else {
@@ -145,7 +151,7 @@ impl Triage {
     }
 
     /// Confirms, reduces and groups an item.
-    fn decide(&mut self, item: &Item, budget: Duration) -> Result<Decision> {
+    fn decide(&mut self, item: &Item, budget: Duration, is_hurried: bool) -> Result<Decision> {
         if item.deaths >= MAX_DEATHS {
             return self.keep_raw(Fate::Unconfirmed, item, &item.failure);
         }
@@ -164,6 +170,9 @@ impl Triage {
             };
             return self.keep_raw(fate, item, &item.failure);
         };
+        if is_hurried && is_slow(&failure) {
+            return Ok(Decision::Later);
+        }
         if failure.step.is_none() {
             return self.keep_raw(Fate::BreaksInput, item, &failure);
         }

@@ -65,6 +65,8 @@ impl Schedule {
         match tier {
             Tier::Slow => self.spent_on_slow += seconds,
             Tier::InvalidOutput => {}
+            // An old cause under a new pass, which says nothing of what new ones cost.
+            _ if seconds < LEAST_REDUCTION / 3.0 => {}
             _ => self.estimate += (seconds - self.estimate) * SMOOTHING,
         }
     }
