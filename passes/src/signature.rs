@@ -119,10 +119,13 @@ impl Frame {
     }
 }
 
+pub(crate) fn is_pass_entry(frame: &Frame) -> bool {
+    frame.function.as_ref().is_some_and(|name| name.starts_with(PASS_ENTRY))
+}
+
 /// The frames inside the innermost pass.
 fn within_pass(frames: &[Frame]) -> &[Frame] {
-    let is_entry = |f: &Frame| f.function.as_ref().is_some_and(|name| name.starts_with(PASS_ENTRY));
-    &frames[..frames.iter().position(is_entry).unwrap_or(frames.len())]
+    &frames[..frames.iter().position(is_pass_entry).unwrap_or(frames.len())]
 }
 
 /// A function without a name is mostly a template's instance, so its caller answers for it,
@@ -175,6 +178,10 @@ impl Failure {
                 let condition = self.message.rsplit("Assertion ").next().unwrap_or_default();
                 let place = self.responsible_frame().map(Frame::label).unwrap_or_default();
                 format!("{place} {condition}")
+            }
+            // The pass manager itself stumbles, whichever nested pass it was.
+            Kind::UseAfterFree if self.stack.first().is_some_and(is_pass_entry) => {
+                "a pass erases the op that it runs on".into()
             }
             _ if !self.freed_by.is_empty() => match self.responsible_frame() {
                 Some(frame) => format!("freed by {}", frame.label()),

@@ -83,7 +83,7 @@ impl Triage {
 
     /// Brings an item to its end, with about `budget` for its reduction.
     ///
-    /// In a hurry, an item that turns out to need valgrind or to hang is put back, and there is no verdict.
+    /// In a hurry, one that turns out to hang or to need valgrind is put back without a verdict.
     pub fn judge(
         &mut self,
         taken: Taken,
@@ -136,10 +136,10 @@ impl Triage {
             return Ok(None);
         }
         let new = Failing { case: item.case.clone(), failure: item.failure.clone() };
+        // Such a finding's name starts with its kind, which spares reading all the others.
+        let kinds = [Kind::Hang, Kind::OutOfMemory].map(|kind| format!("{kind}-in-"));
         let names = self.folder.finding_names()?.into_iter();
-        for name in
-            names.filter(|name| ["hang-", "out-of-memory-"].iter().any(|it| name.starts_with(it)))
-        {
+        for name in names.filter(|name| kinds.iter().any(|kind| name.starts_with(kind))) {
             // `status` reports a damaged finding.
             if let Ok(old) = Finding::read(&self.folder.finding_path(&name))
                 && is_same_hang(&new, &old.reduced, self.runner()?)?

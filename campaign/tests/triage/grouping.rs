@@ -42,6 +42,17 @@ fn one_cause_behind_two_holders_is_one_finding() {
 }
 
 #[test]
+fn passes_that_erase_the_function_they_run_on_are_one_finding() {
+    let mut campaign = Campaign::on("22");
+    for pass in ["convert-func-to-spirv", "convert-to-llvm"] {
+        let declaration = Case::new(ir::Pipeline::default(), "func.func private @f()\n");
+        campaign.meet(&under(&format!("func.func({pass})"), declaration));
+        assert_eq!(campaign.judge_all(), [Fate::Finding]);
+    }
+    assert_eq!(campaign.summary().findings.len(), 1);
+}
+
+#[test]
 fn two_causes_behind_one_holder_are_two_findings() {
     let mut campaign = Campaign::on("22");
     let failures = ["forall", "reduction"].map(|name| campaign.meet(&case(name)));

@@ -24,7 +24,7 @@ pub struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn outcome(&self, answer: Answer, steps: &[StepActivity]) -> Outcome {
-        let freed = freed(&answer.verdict).cloned();
+        let freed = freed(&answer.verdict).filter(|freed| !self.is_stale(freed)).cloned();
         let step = answer.step.unwrap_or(0);
         let mut failure = match answer.verdict {
             Verdict::Passed { output } => {
@@ -55,7 +55,7 @@ impl Scene<'_> {
             Verdict::WroteFreed { pass_failed, .. } => {
                 Failure { pass_failed, ..Failure::new(Kind::UseAfterFree, "write to freed memory") }
             }
-            Verdict::Stopped { stop, stack, freed } => {
+            Verdict::Stopped { stop, stack, .. } => {
                 Failure { stack: self.frames(&stack, true), ..self.stopped(stop, freed.is_some()) }
             }
         };
@@ -69,6 +69,15 @@ impl Scene<'_> {
             failure.freed_by = frames;
         }
         Outcome::Failed(Box::new(failure))
+    }
+
+    /// The pass manager's own scraps are nothing that a pass could hold on to. A pass that meets
+    /// one has followed a wild pointer.
+    fn is_stale(&self, freed: &Freed) -> bool {
+        let frames = freed.stack.map(|stack| self.frames(&stack, false)).unwrap_or_default();
+        let is_manager =
+            |frame: &Frame| frame.short_name().is_some_and(|it| it == "mlir::PassManager::run");
+        frames.iter().any(is_manager) && !frames.iter().any(crate::signature::is_pass_entry)
     }
 
     fn stopped(&self, stop: Stop, on_poison: bool) -> Failure {
