@@ -5,7 +5,17 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::Command;
 
-const SOURCES: [&str; 9] = ["Cargo.lock", "src", "seeds", "campaign", "generator", "interpreter", "ir", "minimizer", "passes"];
+const SOURCES: [&str; 9] = [
+    "Cargo.lock",
+    "src",
+    "seeds",
+    "campaign",
+    "generator",
+    "interpreter",
+    "ir",
+    "minimizer",
+    "passes",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..").canonicalize()?;

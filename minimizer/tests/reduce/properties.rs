@@ -107,7 +107,8 @@ impl Predicate {
     fn holds(&self, case: &Case) -> bool {
         let names = op_names(&case.program);
         let count = |names: &[String], name| names.iter().filter(|other| *other == name).count();
-        let is_unlucky = xxh3_64_with_seed(case.to_string().as_bytes(), self.seed) % 8 == 0;
+        let is_unlucky =
+            xxh3_64_with_seed(case.to_string().as_bytes(), self.seed).is_multiple_of(8);
         self.needed.iter().all(|name| count(&names, name) >= count(&self.needed, name))
             && (names == self.original || !is_unlucky)
     }
