@@ -22,6 +22,7 @@ const VALGRIND: [&str; 3] = ["valgrind", "-q", "--undef-value-errors=no"];
 const ONE_THREAD: &str = "--mlir-disable-threading";
 const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
 
+const RUNS_OF_GENERIC_INPUT: usize = 6;
 /// A reduced case takes milliseconds.
 const SECONDS: u64 = 10;
 /// A hang has already outlasted the full cap in its confirming run, so this only repeats it.
@@ -122,7 +123,13 @@ impl Stock {
             memory: Some(MEMORY),
         };
         let accepts = |run| Ok::<_, anyhow::Error>(tool.run_by_hand(run)?.status == Some(0));
-        let mut always_accepts = accepts(Invocation { variable: Some(TUNABLES), ..parsing })?;
+        // A reproducer stays generic when MLIR cannot print it, which often crashes only at times.
+        let is_generic = ir::parse(&ir::Bump::new(), &case.program).is_ok();
+        let mut always_accepts = true;
+        for _ in 0..if is_generic { RUNS_OF_GENERIC_INPUT } else { 1 } {
+            always_accepts =
+                always_accepts && accepts(Invocation { variable: Some(TUNABLES), ..parsing })?;
+        }
         let mut accepts_input = always_accepts || accepts(parsing)?;
         // A build with a sanitizer cannot start under a cap on its address space.
         if !accepts_input && !matches!(failure.kind, Kind::Hang | Kind::OutOfMemory) {

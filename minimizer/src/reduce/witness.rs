@@ -28,7 +28,7 @@ pub fn reduce_for_stock(
     let smallest = reduce(start, runners, control)?;
     if !may_be_corruption(&start.failure)
         || control.is_stopped()
-        || sometimes_crashes(stock, &smallest.case)?
+        || always_crashes(stock, &smallest.case)?
         || !always_crashes(stock, &start.case)?
     {
         return Ok(smallest);
@@ -38,23 +38,14 @@ pub fn reduce_for_stock(
     Ok(if lines(&shown) <= MAX_GROWTH * lines(&smallest) { shown } else { smallest })
 }
 
-/// Whether some run ends in a crash, or with `crash` false, whether some run does not.
-fn ever(stock: &mut dyn Runner, case: &Case, crash: bool) -> Result<bool> {
+fn always_crashes(stock: &mut dyn Runner, case: &Case) -> Result<bool> {
     for _ in 0..RUNS {
         let failure = stock.run(case, Effort::Quick.into())?.into_failure();
-        if failure.is_some_and(|failure| may_be_corruption(&failure)) == crash {
-            return Ok(true);
+        if !failure.is_some_and(|failure| may_be_corruption(&failure)) {
+            return Ok(false);
         }
     }
-    Ok(false)
-}
-
-fn sometimes_crashes(stock: &mut dyn Runner, case: &Case) -> Result<bool> {
-    ever(stock, case, true)
-}
-
-fn always_crashes(stock: &mut dyn Runner, case: &Case) -> Result<bool> {
-    Ok(!ever(stock, case, false)?)
+    Ok(true)
 }
 
 /// Fails only where the stock program crashes too, on the text that the result would have.
