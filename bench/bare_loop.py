@@ -33,6 +33,8 @@ def main() -> None:
     call(mlir, "mlirFuzzRegisterEverything", registry)
     context = call(mlir, "mlirContextCreateWithRegistry", registry, 0)
     call(mlir, "mlirContextLoadAllAvailableDialects", context)
+    handled = ctypes.CFUNCTYPE(ctypes.c_int8, ctypes.c_void_p, ctypes.c_void_p)(lambda _diagnostic, _data: 1)
+    call(mlir, "mlirContextAttachDiagnosticHandler", context, ctypes.cast(handled, ctypes.c_void_p).value or 0, 0, 0)
     for _ in ("to warm up", "to time"):
         start = time.perf_counter()
         for program, pipeline in zip(programs, pipelines):

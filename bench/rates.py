@@ -64,7 +64,7 @@ def main() -> None:
 
         library = Path(worker["library_folder"], "libMLIRFuzzShim.so")
         search = os.pathsep.join([worker["library_folder"], *worker["library_dirs"]])
-        bare = float(one_core(sys.executable, Path(__file__).with_name("bare_loop.py"), library, cases, LD_LIBRARY_PATH=search))
+        bare = float(one_core(sys.executable, Path(__file__).with_name("bare_loop.py"), library, cases, LD_LIBRARY_PATH=search).split()[0])
         print(f"The same programs, of {worker['ops']} ops on average, under collapse:")
         show("one mlir-opt process each", baseline)
         show("bare parse-and-run loop", bare)
@@ -82,8 +82,13 @@ def main() -> None:
 
         known.write_text(output_of(args.binary, "status", scratch / "collapse-2", "--signatures"))
         flags = [f"-max_total_time={args.seconds}", f"-artifact_prefix={scratch}/"]
-        log = subprocess.run(["cargo", "fuzz", "run", "collapse", corpus, "--", *flags], capture_output=True,
-                             text=True, errors="replace", env=os.environ | {"MLIR_FUZZ_KNOWN": str(known)}).stderr
+        while True:
+            log = subprocess.run(["cargo", "fuzz", "run", "collapse", corpus, "--", *flags], capture_output=True,
+                                 text=True, errors="replace", env=os.environ | {"MLIR_FUZZ_KNOWN": str(known)}).stderr
+            # It stops at a failure that the campaign did not meet.
+            if not (new := re.search(r"signature: .*\n", log)):
+                break
+            known.write_text(known.read_text() + new[0])
         rate, memory = re.findall(r"exec/s: (\d+) rss: (\d+)Mb", log)[-1]
         show("cargo fuzz run collapse", int(rate), f"{memory} MiB in the target")
 

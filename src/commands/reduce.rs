@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use ir::Case;
 use minimizer::finding::{Finding, Others, REPORT_FILE, explain};
 use minimizer::input::Found;
-use minimizer::reduce::{Control, Failing, Progress, reduce};
+use minimizer::reduce::{Control, Failing, Progress, reduce, reduce_for_stock};
 use passes::tool::ScriptRunner;
 use passes::{Effort, Kind, Runner, Subject};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         spinner.set_message(format!("Reducing: {ops} ops left after {tests} tests"));
     };
     let control = Control { deadline: None, stop: Some(&stop), progress: Some(&show) };
-    let reduced = reduce(&start, &mut runners, &control).unwrap_or_else(|error| {
+    let reduced = judge.reduce(&start, &mut runners, &control).unwrap_or_else(|error| {
         spinner.suspend(|| note(&format!("warning: the input is reported unreduced: {error:#}")));
         start.clone()
     });
@@ -143,6 +143,20 @@ struct Judge {
 }
 
 impl Judge {
+    fn reduce(
+        &self,
+        start: &Failing,
+        runners: &mut [Box<dyn Runner>],
+        control: &Control,
+    ) -> Result<Failing> {
+        match (&self.script, &self.subject) {
+            (None, Subject::Install(install)) => {
+                reduce_for_stock(start, runners, &mut install.opt().runner()?, control)
+            }
+            _ => reduce(start, runners, control),
+        }
+    }
+
     fn start(&self) -> Result<Box<dyn Runner>> {
         match &self.script {
             Some(script) => Ok(Box::new(ScriptRunner::new(script, Some(&self.subject.tool()))?)),

@@ -134,9 +134,13 @@ impl CargoFuzz {
             return Ok(Some(failure));
         }
         // Only MLIR's own runner has the last word on a result, and it needs a small program.
+        // Only that names the cause, too.
         let start = Failing { case, failure };
         let reduced = reduce(&start, std::slice::from_mut(self.judge()?), &Control::default())?;
-        Ok(wrong_result::prove(&reduced, &self.subject)?.map(|_| start.failure))
+        if self.known.contains(&reduced.failure) {
+            return Ok(None);
+        }
+        Ok(wrong_result::prove(&reduced, &self.subject)?.map(|_| reduced.failure))
     }
 }
 

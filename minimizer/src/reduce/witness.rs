@@ -13,10 +13,8 @@ use super::{Control, Failing, reduce, reduce_on};
 
 /// Runs of the stock program on one case, since its addresses differ from run to run.
 const RUNS: usize = 3;
-/// A reproducer that the stock program shows is worth up to this many times the lines of another.
-const MAX_GROWTH: usize = 4;
 
-/// Like [`reduce`], and keeps a crash of `stock` on the original if the result can stay small.
+/// Like [`reduce`], and keeps a crash of `stock` on the original, even at the price of a larger result.
 ///
 /// That costs a few runs of `stock`, and a second, slower reduction where the first lost the crash.
 pub fn reduce_for_stock(
@@ -33,9 +31,7 @@ pub fn reduce_for_stock(
     {
         return Ok(smallest);
     }
-    let shown = reduce_on(start, vec![&mut Witnessed { runner: &mut runners[0], stock }], control)?;
-    let lines = |failing: &Failing| failing.case.program.lines().count();
-    Ok(if lines(&shown) <= MAX_GROWTH * lines(&smallest) { shown } else { smallest })
+    reduce_on(start, vec![&mut Witnessed { runner: &mut runners[0], stock }], control)
 }
 
 fn always_crashes(stock: &mut dyn Runner, case: &Case) -> Result<bool> {
