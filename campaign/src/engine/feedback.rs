@@ -112,6 +112,11 @@ fn breed(
     index: usize,
     pass: usize,
 ) -> Result<()> {
+    let step = &activity.steps[index];
+    // Most of what is new without a change is in diagnostics and in checks that said no.
+    if !step.changed && step.blocks < NEW_PATTERN_BLOCKS {
+        return Ok(());
+    }
     let mut parent = case.clone();
     if planner.pipelines.is_free() {
         let earlier = case.pipeline.steps[..index].iter().zip(&activity.steps);
@@ -123,7 +128,6 @@ fn breed(
         }
         parent.pipeline = case.pipeline.steps[index].clone().into();
     }
-    let step = &activity.steps[index];
     if step.changed
         && probe.has_warm_context()
         && (step.blocks >= NEW_PATTERN_BLOCKS || activity.brought_dialect)
@@ -138,9 +142,7 @@ fn breed(
             _ = planner.programs.keep_lowered(&output, &mut planner.rng);
         }
     }
-    // Most of what is new without a change is in diagnostics and in checks that said no.
-    let has_acted = step.changed || step.blocks >= NEW_PATTERN_BLOCKS;
-    if has_acted && parent.program.len() <= MAX_PARENT_SIZE && !parent.allow_unregistered {
+    if parent.program.len() <= MAX_PARENT_SIZE && !parent.allow_unregistered {
         planner.pipelines.table.add_to_pool(pass, parent, step.blocks, &mut planner.rng);
     }
     Ok(())
