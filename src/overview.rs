@@ -1,7 +1,7 @@
 //! A campaign as text for a terminal.
 
 use campaign::folder::{Folder, Summary};
-use campaign::page::{figures, passes_of};
+use campaign::page::{figures, more, passes_of};
 use itertools::Itertools;
 
 use crate::failing_input::note;
@@ -35,7 +35,8 @@ pub fn warn_of_damage(damage: &[String]) {
 pub fn overview(folder: &Folder, summary: &Summary) -> String {
     let bugs = summary.findings.iter().map(|listed| {
         let kind = listed.finding.reduced.failure.kind.to_string();
-        [kind, passes_of(&listed.finding), listed.name.clone()]
+        let variants = more(listed.variants.len(), "variant", "variants");
+        [kind, passes_of(&listed.finding), format!("{}{variants}", listed.name)]
     });
     let bugs = match summary.findings.is_empty() {
         true => "No findings.".into(),

@@ -106,7 +106,7 @@ impl Job {
                 Some(_) => self.schedule.grant(tier, backlog, self.clock()),
                 None => Some(Schedule::full(tier)),
             };
-            let Some(budget) = budget else { break };
+            let Some(budget) = budget else { continue };
             if let Some(taken) = self.folder.take(&waiting)? {
                 let (start, is_hurried) =
                     (Instant::now(), tier < Tier::InvalidOutput && queue_length > 1);

@@ -7,5 +7,6 @@ pub mod known;
 pub mod library;
 pub mod page;
 pub mod recheck;
+mod shared_steps;
 pub mod triage;
 pub mod wrong_result;

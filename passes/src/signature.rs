@@ -192,6 +192,16 @@ impl Failure {
         }
     }
 
+    /// Whether the cause names only the pass, and so may stand for several bugs, or part of one.
+    pub fn has_vague_cause(&self) -> bool {
+        self.kind != Kind::WrongResult && self.cause().ends_with(&format!(" in {}", self.pass))
+    }
+
+    /// The name of the op that the verifier rejects, if its complaint gives one.
+    pub fn rejected_op(&self) -> Option<&str> {
+        op_and_words(&self.message).filter(|_| self.kind == Kind::InvalidOutput).map(|(op, _)| op)
+    }
+
     /// `kind pass cause`, on one line.
     pub fn signature(&self) -> String {
         let pass = if self.pass.is_empty() { "(input)" } else { &self.pass };
@@ -214,8 +224,7 @@ impl Failure {
 
 /// `dialect: words`. One bug spoils many ops of a dialect, with many types.
 fn complaint(message: &str) -> String {
-    let named = message.strip_prefix('\'').and_then(|rest| rest.split_once("' op "));
-    let (op, words) = named.unwrap_or(("", message));
+    let (op, words) = op_and_words(message).unwrap_or(("", message));
     let (op, words) = match RULES.iter().find(|(wording, ..)| wording.is_match(words)) {
         Some(&(_, rule, by_dialect)) => (if by_dialect { op } else { "" }, rule),
         None => (op, words),
@@ -228,6 +237,10 @@ fn complaint(message: &str) -> String {
         Some((dialect, _)) => format!("{dialect}: {words}"),
         None => words.into(),
     }
+}
+
+fn op_and_words(message: &str) -> Option<(&str, &str)> {
+    message.strip_prefix('\'')?.split_once("' op ")
 }
 
 fn without_op(complaint: &str) -> &str {

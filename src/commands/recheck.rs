@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use campaign::folder::{Folder, Ledger};
+use campaign::folder::{Folder, Ledger, Listed};
 use campaign::recheck::{Recheck, Status};
 use indicatif::ProgressBar;
 use itertools::Itertools;
@@ -36,12 +36,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut damage = Vec::new();
     let findings = folder.findings(&Ledger::default(), &mut damage)?;
     warn_of_damage(&damage);
+    let findings = findings.iter().flat_map(Listed::with_variants).collect_vec();
     let subject = args.mlir.subject()?;
     let mut recheck = Recheck::new(folder.build(), &subject)?;
     let progress = ProgressBar::new(findings.len() as u64);
-    let answers = progress.wrap_iter(findings.iter()).map(|listed| {
-        recheck.of(&listed.finding).map(|(status, detail)| (status, &listed.name, detail))
-    });
+    let answers = progress
+        .wrap_iter(findings.into_iter())
+        .map(|(name, finding)| recheck.of(finding).map(|(status, detail)| (status, name, detail)));
     let answers: Result<Vec<(Status, _, _)>> = answers.collect();
     progress.finish_and_clear();
     let answers = answers?.into_iter().sorted_by_key(|answer| answer.0).collect_vec();

@@ -114,7 +114,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let folder = args.output.display();
         note(&format!("To finish what is waiting: mlir-fuzz run --triage-only -o {folder}"));
     }
-    let failures = summary.findings.iter().map(|listed| &listed.finding.reduced.failure);
+    let failures = summary.findings.iter().flat_map(|listed| listed.with_variants());
+    let failures = failures.map(|(_, finding)| &finding.reduced.failure);
     let new = failures.filter(|failure| !known.contains(failure)).collect_vec();
     if args.fail_on_new && !new.is_empty() {
         let signatures = new.iter().map(|failure| printable(&failure.signature())).join("\n");

@@ -59,6 +59,8 @@ fn as_json(folder: &Folder, summary: &Summary) -> Value {
             "kind": failure.kind,
             "pass": failure.pass,
             "other_passes": listed.finding.other_passes,
+            "root": listed.finding.evidence.root,
+            "variants": listed.variants.iter().map(|(name, _)| name).collect_vec(),
             "signatures": listed.signatures,
             "found_after_seconds": listed.found.map(|time| summary.seconds_until(time)),
             "path": folder.finding_path(&listed.name).to_string_lossy(),

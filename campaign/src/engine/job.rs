@@ -17,6 +17,9 @@ use super::{Aim, Observer};
 /// The project's starting corpus.
 static SEEDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/seeds");
 const TICK_INTERVAL: Duration = Duration::from_millis(50);
+/// libFuzzer holds its whole corpus in memory, so it gets ever fewer cases as it nears this size.
+/// The folder and the pools of the passes still get them all.
+const MAX_HELD_BYTES: usize = 24 << 20;
 /// The supervisor shows progress, deals with signals and watches memory.
 const FLAGS: [&str; 8] = [
     "-verbosity=0",
@@ -34,6 +37,7 @@ struct Job {
     corpus: Corpus,
     observer: Box<dyn Observer>,
     next_tick: Instant,
+    held_bytes: usize,
 }
 
 /// Fuzzes until the observer says no more, then ends the process. An error in setting up is
@@ -53,7 +57,7 @@ pub fn fuzz(
             .with_context(|| format!("seed {}", seed.path().display()))?;
     }
     let corpus = Corpus::open(corpus)?;
-    let job = Job { fuzzer, corpus, observer, next_tick: Instant::now() };
+    let job = Job { fuzzer, corpus, observer, next_tick: Instant::now(), held_bytes: 0 };
     libfuzzer::silence_start();
     libfuzzer::drive(job, "mlir-fuzz".as_ref(), &FLAGS.map(Into::into))?;
     bail!("libFuzzer did not start")
@@ -88,6 +92,10 @@ impl FrontEnd for Job {
             }
             self.next_tick = Instant::now() + TICK_INTERVAL;
         }
+        if tested.features.is_empty() || rand::random_range(..MAX_HELD_BYTES) < self.held_bytes {
+            return Ok(Vec::new());
+        }
+        self.held_bytes += input.len();
         Ok(tested.features)
     }
 }

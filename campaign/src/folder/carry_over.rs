@@ -42,9 +42,13 @@ impl Folder {
         }
         let findings = source.findings(&Ledger::default(), &mut merged.damage)?;
         if source.build.id == self.build.id {
-            for Listed { name, .. } in findings.iter().filter(|it| !self.has_finding(&it.name)) {
-                self.copy_folder(source, FINDINGS, name)?;
-                merged.findings += 1;
+            for listed in &findings {
+                merged.findings += usize::from(!self.has_finding(&listed.name));
+                for (name, finding) in listed.with_variants() {
+                    let from = source.finding_path(name);
+                    let fill = |staged: &Path| copy_missing(&from, staged).map(drop);
+                    self.file_under(&listed.name, &finding.reduced.failure, fill)?;
+                }
             }
             self.merge_records(source)?;
         } else {
@@ -60,7 +64,8 @@ impl Folder {
         }
         for name in files::names(&source.root.join(UNCONFIRMED))? {
             if !self.root.join(UNCONFIRMED).join(&name).exists() {
-                self.copy_folder(source, UNCONFIRMED, &name)?;
+                let from = source.root.join(UNCONFIRMED).join(&name);
+                self.place(UNCONFIRMED, &name, |staged| copy_missing(&from, staged).map(drop))?;
             }
         }
         let own_runs = self.runs(&mut Vec::new())?;
@@ -71,20 +76,18 @@ impl Folder {
             }
         }
         let ledger = Ledger::read(self)?;
-        self.finding_names()?.iter().try_for_each(|name| {
-            self.forget_doubts(name)?;
-            self.list_other_passes(name, &ledger)
-        })
-    }
-
-    fn copy_folder(&self, source: &Folder, part: &str, name: &str) -> Result<()> {
-        let from = source.root.join(part).join(name);
-        self.place(part, name, |staged| copy_missing(&from, staged).map(drop))
+        for listed in self.findings(&ledger, &mut Vec::new())? {
+            for (_, finding) in listed.with_variants() {
+                self.forget_doubts(&finding_name(&finding.reduced.failure))?;
+            }
+            self.list_other_passes(&listed.name, &ledger)?;
+        }
+        Ok(())
     }
 
     fn requeue(&self, findings: &[Listed], found_on: &Build) -> Result<()> {
-        findings.iter().try_for_each(|listed| {
-            let minimizer::reduce::Failing { case, failure } = listed.finding.reduced.clone();
+        findings.iter().flat_map(Listed::with_variants).try_for_each(|(_, finding)| {
+            let minimizer::reduce::Failing { case, failure } = finding.reduced.clone();
             self.enqueue_item(&Item { case, failure, build: found_on.id.clone(), deaths: 0 })
         })
     }

@@ -1,7 +1,8 @@
 //! Findings, and the failures that are kept apart from them.
 //!
-//! A finding's folder appears whole or not at all. Its name is a function of its cause, so two
-//! writers who meet one cause agree on it, and the first rename wins.
+//! A finding's folder appears whole or not at all. Its name is a function of its root or else of
+//! its cause, so two writers who meet one bug agree on it, and the first rename wins. Later causes
+//! with that root are its variants: whole findings, in a folder inside it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use minimizer::finding::Finding;
-use passes::Failure;
+use passes::{Failure, Kind};
 
 use super::{BREAKS_INPUT, FINDINGS, FLAKY, Fate, Folder, Item, Ledger, UNCONFIRMED, files};
 
@@ -18,16 +19,20 @@ use super::{BREAKS_INPUT, FINDINGS, FLAKY, Fate, Folder, Item, Ledger, UNCONFIRM
 const MAX_WORDS_LENGTH: usize = 48;
 /// Tells apart the causes that start with the same words.
 const DIGEST_LENGTH: usize = 6;
+const VARIANTS: &str = "variants";
 
 /// The folder name for a failure's cause: its first words, and a digest of it all.
 pub fn finding_name(failure: &Failure) -> String {
-    let cause = failure.cause();
+    name_for(&failure.cause())
+}
+
+fn name_for(cause: &str) -> String {
     let plain = cause.replace("mlir::", "");
     let words = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut words = itertools::join(words, "-");
     words.truncate(MAX_WORDS_LENGTH);
     let words = if words.is_empty() { "failure" } else { words.trim_end_matches('-') };
-    format!("{words}-{}", &files::digest(&cause)[..DIGEST_LENGTH])
+    format!("{words}-{}", &files::digest(cause)[..DIGEST_LENGTH])
 }
 
 /// A finding with what the campaign knows of it.
@@ -41,6 +46,16 @@ pub struct Listed {
     pub signatures: BTreeSet<String>,
     /// When it was first met, in seconds since 1970.
     pub found: Option<f64>,
+    /// Other causes with its root. Their names are paths below the folder of findings.
+    pub variants: Vec<(String, Finding)>,
+}
+
+impl Listed {
+    /// The finding and then its variants, with their names.
+    pub fn with_variants(&self) -> impl Iterator<Item = (&String, &Finding)> {
+        let variants = self.variants.iter().map(|(name, finding)| (name, finding));
+        [(&self.name, &self.finding)].into_iter().chain(variants)
+    }
 }
 
 impl Folder {
@@ -62,19 +77,23 @@ impl Folder {
 
     /// The findings, the most serious first. One that cannot be read adds a message to `damage`.
     pub fn findings(&self, ledger: &Ledger, damage: &mut Vec<String>) -> Result<Vec<Listed>> {
+        let mut read = |name: &str| {
+            let complain = |error| damage.push(format!("the finding {name} is damaged: {error:#}"));
+            Finding::read(&self.finding_path(name)).map_err(complain).ok()
+        };
         let mut listed = Vec::new();
         for name in self.finding_names()? {
-            match Finding::read(&self.finding_path(&name)) {
-                Ok(mut finding) => {
-                    add_passes(&mut finding, &name, ledger);
-                    let verdicts = || ledger.of_cause(&name, Fate::Finding);
-                    let met = verdicts().flat_map(|verdict| verdict.signatures.iter().cloned());
-                    let signatures = met.chain([finding.reduced.failure.signature()]).collect();
-                    let found = verdicts().map(|verdict| verdict.time).min_by(f64::total_cmp);
-                    listed.push(Listed { name, finding, signatures, found });
-                }
-                Err(error) => damage.push(format!("the finding {name} is damaged: {error:#}")),
-            }
+            let Some(mut finding) = read(&name) else { continue };
+            add_passes(&mut finding, &name, ledger);
+            let variants = files::names(&self.finding_path(&name).join(VARIANTS))?.into_iter();
+            let variants = variants.map(|variant| format!("{name}/{VARIANTS}/{variant}"));
+            let variants = variants.filter_map(|it| read(&it).map(|read| (it, read))).collect_vec();
+            let verdicts = || ledger.of_cause(&name, Fate::Finding);
+            let met = verdicts().flat_map(|verdict| verdict.signatures.iter().cloned());
+            let kept = variants.iter().map(|(_, variant)| variant).chain([&finding]);
+            let signatures = met.chain(kept.map(|it| it.reduced.failure.signature())).collect();
+            let found = verdicts().map(|verdict| verdict.time).min_by(f64::total_cmp);
+            listed.push(Listed { name, finding, signatures, found, variants });
         }
         listed.sort_by_cached_key(|it| {
             (it.finding.reduced.failure.kind, it.finding.reduced.failure.pass.clone())
@@ -82,11 +101,44 @@ impl Folder {
         Ok(listed)
     }
 
-    /// Adds a finding, unless its cause has one.
-    pub fn publish(&self, finding: &Finding) -> Result<()> {
-        let name = finding_name(&finding.reduced.failure);
-        self.place(FINDINGS, &name, |staged| finding.write(staged))?;
-        self.forget_doubts(&name)
+    /// The name of the finding that a failure with this root belongs to.
+    ///
+    /// A lesser fault joins a crash, but a crash is never filed under a lesser fault.
+    pub fn name_by_root(&self, root: &str, kind: Kind) -> String {
+        let of_crash = name_for(root);
+        match kind <= Kind::UseAfterFree || self.has_finding(&of_crash) {
+            true => of_crash,
+            false => name_for(&format!("{root}.")),
+        }
+    }
+
+    /// Adds a finding or a variant, unless its cause has one. Gives the finding's name.
+    pub fn publish(&self, finding: &Finding) -> Result<String> {
+        let failure = &finding.reduced.failure;
+        let name = match &finding.evidence.root {
+            Some(root) => self.name_by_root(root, failure.kind),
+            None => finding_name(failure),
+        };
+        self.file_under(&name, failure, |staged| finding.write(staged))?;
+        Ok(name)
+    }
+
+    /// Fills the folder of the finding `name` or, if another cause has that, of a variant of it.
+    pub(super) fn file_under(
+        &self,
+        name: &str,
+        failure: &Failure,
+        fill: impl Fn(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let own_name = finding_name(failure);
+        if !self.has_finding(name) {
+            self.place(FINDINGS, name, &fill)?;
+        }
+        let is_own = |first: Finding| finding_name(&first.reduced.failure) == own_name;
+        if name != own_name && !Finding::read(&self.finding_path(name)).is_ok_and(is_own) {
+            self.place(&format!("{FINDINGS}/{name}/{VARIANTS}"), &own_name, &fill)?;
+        }
+        self.forget_doubts(&own_name)
     }
 
     /// Keeps a finding that the stock program does not show.

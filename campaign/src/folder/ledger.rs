@@ -34,7 +34,7 @@ pub enum Fate {
 pub struct Verdict {
     /// What became of the failure.
     pub fate: Fate,
-    /// The name that its cause has, or would have, as a finding.
+    /// The name of its finding, or that which its cause would have as one.
     pub name: String,
     /// The pass at fault.
     pub pass: String,
@@ -51,6 +51,8 @@ pub struct Ledger {
     verdicts: Vec<Verdict>,
     by_signature: HashMap<String, Vec<usize>>,
     by_name: HashMap<String, Vec<usize>>,
+    /// For each cause, the findings that it has been filed under.
+    findings: HashMap<String, BTreeSet<String>>,
     /// A message for each damaged file. Its failure is simply triaged again.
     pub damage: Vec<String>,
 }
@@ -81,6 +83,11 @@ impl Ledger {
         let index = self.verdicts.len();
         for signature in &verdict.signatures {
             self.by_signature.entry(signature.clone()).or_default().push(index);
+            // A name in a campaign from elsewhere could lead out of the folder.
+            if verdict.fate == Fate::Finding && !verdict.name.contains(['/', '.']) {
+                let names = self.findings.entry(cause_in(signature).into()).or_default();
+                names.insert(verdict.name.clone());
+            }
         }
         self.by_name.entry(verdict.name.clone()).or_default().push(index);
         self.verdicts.push(verdict);
@@ -96,11 +103,21 @@ impl Ledger {
         self.by_signature.get(signature).into_iter().flatten().map(|&index| &self.verdicts[index])
     }
 
+    /// The names of the findings that this signature's cause has been filed under, by any pass.
+    pub fn findings_of(&self, signature: &str) -> impl Iterator<Item = &String> {
+        self.findings.get(cause_in(signature)).into_iter().flatten()
+    }
+
     /// The verdicts of one fate on one cause.
     pub fn of_cause(&self, name: &str, fate: Fate) -> impl Iterator<Item = &Verdict> {
         let verdicts = self.by_name.get(name).into_iter().flatten();
         verdicts.map(|&index| &self.verdicts[index]).filter(move |verdict| verdict.fate == fate)
     }
+}
+
+/// What follows the kind and the pass.
+fn cause_in(signature: &str) -> &str {
+    signature.splitn(3, ' ').last().unwrap_or_default()
 }
 
 impl Folder {

@@ -14,7 +14,7 @@ use minimizer::finding::{REPORT_FILE, explain};
 
 use crate::folder::{Folder, Listed, Summary, Tier};
 use plot::plot;
-pub use words::{count, duration, figures, passes_of, percent};
+pub use words::{count, duration, figures, more, passes_of, percent};
 
 /// The page's name in a campaign's folder.
 pub const FILE: &str = "index.html";
@@ -74,14 +74,18 @@ fn finding(folder: &Folder, summary: &Summary, listed: &Listed) -> String {
     let after = listed.found.map(|time| duration(summary.seconds_until(time)));
     let after = after.map(|time| format!(", found after {time}")).unwrap_or_default();
     let (title, name) = (listed.finding.title(), escape(&listed.name));
-    let others = match listed.finding.other_passes.len() {
-        0 => String::new(),
-        1 => " <small>and 1 more pass</small>".into(),
-        more => format!(" <small>and {more} more passes</small>"),
+    let others = more(listed.finding.other_passes.len(), "more pass", "more passes")
+        + &more(listed.variants.len(), "variant", "variants");
+    let variants = listed.variants.iter().map(|(name, variant)| {
+        format!(r#"<li><a href="findings/{}/">{}</a>"#, escape(name), escape(&variant.title()))
+    });
+    let variants = match variants.collect::<String>() {
+        none if none.is_empty() => none,
+        items => format!("<p>Variants, which seem to have the same root:</p><ul>{items}</ul>"),
     };
     format!(
-        r#"<details id="{name}"><summary><span class="{class}">{kind}</span> {}{others}</summary>
-<p><a href="findings/{name}/">findings/{name}</a>{after}</p><pre>{}</pre><pre>{}</pre>
+        r#"<details id="{name}"><summary><span class="{class}">{kind}</span> {}<small>{others}</small></summary>
+<p><a href="findings/{name}/">findings/{name}</a>{after}</p><pre>{}</pre><pre>{}</pre>{variants}
 <details><summary>The report, as Markdown for an issue</summary><pre class="report">{}</pre></details>
 </details>"#,
         escape(&title),

@@ -56,3 +56,12 @@ pub fn figures(summary: &Summary) -> [(&'static str, String); 4] {
         ("Findings", format!("{}{known}", summary.findings.len())),
     ]
 }
+
+/// " and 2 things", or nothing for none.
+pub fn more(count: usize, one: &str, many: &str) -> String {
+    match count {
+        0 => String::new(),
+        1 => format!(" and 1 {one}"),
+        count => format!(" and {count} {many}"),
+    }
+}

@@ -4,8 +4,9 @@
 //! leaves the queue. So a kill at any point loses only time.
 
 mod large_work;
-mod same_hang;
+mod root;
 mod schedule;
+mod twin;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -13,13 +14,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use ir::Case;
 use minimizer::finding::{Finding, Others};
-use minimizer::reduce::{Control, Failing, reduce};
+use minimizer::reduce::{Control, Failing, reduce_with};
 use passes::{Effort, Failure, Kind, Runner, Subject};
 
 use crate::folder::{Fate, Folder, Item, Ledger, Taken, Tier, Verdict, finding_name, now};
 use crate::wrong_result;
 pub use large_work::is_large_work;
-pub use same_hang::is_same_hang;
+pub use root::root_of;
 pub use schedule::{Clock, Schedule};
 
 /// After this many jobs have died of one item, it is kept as it is.
@@ -31,10 +32,10 @@ const MAX_UNCONFIRMED_TRIES: usize = 3;
 
 #[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Decision {
-    /// The fate, with the last known failure. What the fate keeps has been written.
+    /// It is, or belongs to, the finding of this name.
+    Filed(String, Failure),
+    /// Another fate, with the last known failure. What the fate keeps has been written.
     Settled(Fate, Failure),
-    /// A cause that has no finding yet.
-    New(Failing),
     /// It would take long.
     Later,
 }
@@ -73,7 +74,14 @@ impl Triage {
             match verdict.fate {
                 Fate::Finding if !self.folder.has_finding(&verdict.name) => {}
                 // Only reduction tells two wrong results of one pass apart.
-                Fate::Finding if failure.kind != Kind::WrongResult => return false,
+                Fate::Finding if failure.kind == Kind::WrongResult => tries += 1,
+                // That was a bug of shared code, and the pass may have one of its own behind it.
+                Fate::Finding
+                    if failure.has_vague_cause() && verdict.name != finding_name(failure) =>
+                {
+                    tries += 2
+                }
+                Fate::Finding => return false,
                 Fate::BreaksInput => return false,
                 _ => tries += 1,
             }
@@ -92,24 +100,12 @@ impl Triage {
     ) -> Result<Option<Verdict>> {
         let item = &taken.item;
         self.ledger.refresh(&self.folder)?;
-        let twin = self.finding_of_same_hang(item)?;
-        let decision = match twin {
-            Some(_) => Decision::Settled(Fate::Finding, item.failure.clone()),
-            None => self.decide(item, budget, is_hurried)?,
-        };
-        let (fate, failure) = match decision {
-            Decision::Settled(fate, failure) => (fate, failure),
+        let (fate, name, failure) = match self.decide(item, budget, is_hurried)? {
+            Decision::Filed(name, failure) => (Fate::Finding, name, failure),
+            Decision::Settled(fate, failure) => (fate, finding_name(&failure), failure),
             Decision::Later => {
                 taken.put_back();
                 return Ok(None);
-            }
-            Decision::New(reduced) => {
-                let failure = reduced.failure.clone();
-                let Some(fate) = self.report(item, reduced, is_hurried)? else {
-                    taken.put_back();
-                    return Ok(None);
-                };
-                (fate, failure)
             }
         };
         let mut signatures = BTreeSet::new();
@@ -119,7 +115,6 @@ impl Triage {
         if fate != Fate::Fixed {
             signatures.insert(failure.signature());
         }
-        let name = twin.unwrap_or_else(|| finding_name(&failure));
         let verdict = Verdict { fate, name, pass: failure.pass, signatures, time: now() };
         self.folder.record(&verdict)?;
         self.ledger.refresh(&self.folder)?;
@@ -130,35 +125,19 @@ impl Triage {
         Ok(Some(verdict))
     }
 
-    /// The name of a finding that already stands for this item, if that is a hang.
-    fn finding_of_same_hang(&mut self, item: &Item) -> Result<Option<String>> {
-        if Tier::of(item.failure.kind) != Tier::Slow || item.deaths > 0 {
-            return Ok(None);
-        }
-        let new = Failing { case: item.case.clone(), failure: item.failure.clone() };
-        // Such a finding's name starts with its kind, which spares reading all the others.
-        let kinds = [Kind::Hang, Kind::OutOfMemory].map(|kind| format!("{kind}-in-"));
-        let names = self.folder.finding_names()?.into_iter();
-        for name in names.filter(|name| kinds.iter().any(|kind| name.starts_with(kind))) {
-            // `status` reports a damaged finding.
-            if let Ok(old) = Finding::read(&self.folder.finding_path(&name))
-                && is_same_hang(&new, &old.reduced, self.runner()?)?
-            {
-                return Ok(Some(name));
-            }
-        }
-        Ok(None)
-    }
-
     /// Confirms, reduces and groups an item.
     fn decide(&mut self, item: &Item, budget: Duration, is_hurried: bool) -> Result<Decision> {
         if item.deaths >= MAX_DEATHS {
             return self.keep_raw(Fate::Unconfirmed, item, &item.failure);
         }
         let is_slow = |failure: &Failure| Tier::of(failure.kind) == Tier::Slow;
-        // Asked first as well, as it spares the wait for the full time cap.
-        if is_slow(&item.failure) && is_large_work(&item.case, self.runner()?)? {
-            return Ok(Decision::Settled(Fate::LargeWork, item.failure.clone()));
+        // These spare the wait for the full time cap.
+        if is_slow(&item.failure) {
+            if is_large_work(&item.case, self.runner()?)? {
+                return Ok(Decision::Settled(Fate::LargeWork, item.failure.clone()));
+            } else if let Some(name) = self.finding_of_shared_hang(item, budget)? {
+                return Ok(Decision::Filed(name, item.failure.clone()));
+            }
         }
         let Some(failure) = self.confirm(&item.case)? else {
             let fate = if item.build != self.folder.build().id {
@@ -178,21 +157,20 @@ impl Triage {
         }
         // Reduction keeps the cause, but for a wrong result's.
         if failure.kind != Kind::WrongResult
-            && let Some(fate) = self.settled_fate(&failure)
+            && let Some(decision) = self.earlier_decision(&failure)
         {
-            return Ok(Decision::Settled(fate, failure));
+            return Ok(decision);
         }
 
         let start = Failing { case: item.case.clone(), failure };
-        let control = Control { deadline: Some(Instant::now() + budget), ..Control::default() };
         let reduced = match item.deaths {
-            0 => reduce(&start, std::slice::from_mut(self.runner()?), &control)?,
+            0 => reduce_with(&start, self.runner()?, &within(budget))?,
             // The reducer may be what the last job died of.
             _ => start,
         };
         let failure = reduced.failure.clone();
-        if let Some(fate) = self.settled_fate(&failure) {
-            return Ok(Decision::Settled(fate, failure));
+        if let Some(decision) = self.earlier_decision(&failure) {
+            return Ok(decision);
         }
         if is_slow(&failure) {
             if is_large_work(&reduced.case, self.runner()?)? {
@@ -201,46 +179,84 @@ impl Triage {
         } else if self.confirm(&reduced.case)?.is_none() {
             return self.keep_raw(Fate::Flaky, item, &failure);
         }
-        Ok(Decision::New(reduced))
+        let root = root_of(&reduced, self.runner()?)?;
+        let known = match &root {
+            Some(root) => self.finding_of_root(root, &failure),
+            None => twin::finding_of_twin(&reduced, &self.folder.clone(), self.runner()?)?,
+        };
+        match known {
+            Some(name) => Ok(Decision::Filed(name, failure)),
+            None => self.report(item, reduced, root, is_hurried),
+        }
+    }
+
+    /// One endless fold hangs most passes. Short runs can tell that it is one with a finding.
+    fn finding_of_shared_hang(&mut self, item: &Item, budget: Duration) -> Result<Option<String>> {
+        let start = Failing { case: item.case.clone(), failure: item.failure.clone() };
+        let root = match item.deaths {
+            0 => root::root_of_shared_hang(&start, self.runner()?, &within(budget))?,
+            _ => None,
+        };
+        Ok(root.and_then(|root| self.finding_of_root(&root, &item.failure)))
+    }
+
+    /// A failure whose cause names only a pass adds nothing else to the finding of its root.
+    fn finding_of_root(&self, root: &str, failure: &Failure) -> Option<String> {
+        let name = self.folder.name_by_root(root, failure.kind);
+        (failure.has_vague_cause() && self.folder.has_finding(&name)).then_some(name)
     }
 
     /// Investigates a new cause, and writes its folder.
-    fn report(&mut self, item: &Item, reduced: Failing, is_hurried: bool) -> Result<Option<Fate>> {
-        let proof = wrong_result::prove(&reduced, &self.subject)?;
+    fn report(
+        &mut self,
+        item: &Item,
+        reduced: Failing,
+        root: Option<String>,
+        is_hurried: bool,
+    ) -> Result<Decision> {
+        let (proof, failure) =
+            (wrong_result::prove(&reduced, &self.subject)?, reduced.failure.clone());
         let finding = Finding::new(item.case.clone(), reduced);
         let finding =
             finding.investigate_unless_slow(&self.subject, &mut self.others, is_hurried)?;
-        let Some(finding) = finding else { return Ok(None) };
-        let finding = finding.with_proof(proof);
+        let Some(finding) = finding else { return Ok(Decision::Later) };
+        let mut finding = finding.with_proof(proof);
+        finding.evidence.root = root;
         if finding.evidence.stock.is_unsteady {
-            let Failing { case, failure } = finding.reduced;
-            self.keep_raw(Fate::Flaky, &Item { case, ..item.clone() }, &failure)?;
-            return Ok(Some(Fate::Flaky));
+            let item = Item { case: finding.reduced.case, ..item.clone() };
+            return self.keep_raw(Fate::Flaky, &item, &failure);
         }
-        let is_confirmed = match finding.reduced.failure.kind {
+        let is_confirmed = match failure.kind {
             Kind::WrongResult => finding.proof.is_some(),
-            _ => finding.shown_by_stock || finding.reduced.failure.restored_assertion,
+            _ => finding.shown_by_stock || failure.restored_assertion,
         };
-        match is_confirmed {
-            true => self.folder.publish(&finding).map(|()| Some(Fate::Finding)),
-            false => self.folder.keep_unconfirmed(&finding).map(|()| Some(Fate::Unconfirmed)),
+        if is_confirmed {
+            return Ok(Decision::Filed(self.folder.publish(&finding)?, failure));
         }
+        self.folder.keep_unconfirmed(&finding)?;
+        Ok(Decision::Settled(Fate::Unconfirmed, failure))
     }
 
-    /// The fate of a cause that needs no more work.
-    fn settled_fate(&self, failure: &Failure) -> Option<Fate> {
-        let name = finding_name(failure);
-        if self.folder.has_finding(&name) {
-            return Some(Fate::Finding);
+    /// The decision on a cause that needs no more work.
+    fn earlier_decision(&self, failure: &Failure) -> Option<Decision> {
+        if let Some(name) = self.finding_of_cause(failure) {
+            return Some(Decision::Filed(name, failure.clone()));
         }
-        let tries = self.ledger.of_cause(&name, Fate::Unconfirmed).count();
-        (tries >= MAX_UNCONFIRMED_TRIES).then_some(Fate::Unconfirmed)
+        let tries = self.ledger.of_cause(&finding_name(failure), Fate::Unconfirmed).count();
+        (tries >= MAX_UNCONFIRMED_TRIES)
+            .then(|| Decision::Settled(Fate::Unconfirmed, failure.clone()))
+    }
+
+    fn finding_of_cause(&self, failure: &Failure) -> Option<String> {
+        let is_exact = failure.kind != Kind::WrongResult && !failure.has_vague_cause();
+        let (own_name, signature) = (finding_name(failure), failure.signature());
+        let by_root = self.ledger.findings_of(&signature).filter(|_| is_exact);
+        [&own_name].into_iter().chain(by_root).find(|name| self.folder.has_finding(name)).cloned()
     }
 
     fn keep_raw(&self, fate: Fate, item: &Item, failure: &Failure) -> Result<Decision> {
-        let name = finding_name(failure);
-        if !self.folder.has_finding(&name) {
-            self.folder.keep_raw(fate, &name, item)?;
+        if self.finding_of_cause(failure).is_none() {
+            self.folder.keep_raw(fate, &finding_name(failure), item)?;
         }
         Ok(Decision::Settled(fate, failure.clone()))
     }
@@ -255,4 +271,8 @@ impl Triage {
             none => none.insert(wrong_result::runner(&self.subject)?),
         })
     }
+}
+
+fn within(budget: Duration) -> Control<'static> {
+    Control { deadline: Some(Instant::now() + budget), ..Control::default() }
 }

@@ -15,10 +15,10 @@ const MAX_RESERVE: f64 = 0.25;
 const RESERVE_MARGIN: f64 = 1.3;
 /// Invalid output comes by the hundred, and waits while triage has had more than this share.
 const INVALID_OUTPUT_SHARE: f64 = 0.2;
-/// The share of the time so far that hangs may have.
-const SLOW_SHARE: f64 = 1.0 / 8.0;
-/// A hang waits out the full time cap when it is confirmed, reduced and shown. It starts only with
-/// this many seconds of the share to spare, and twice as many left to run.
+/// The share of the time so far that hangs have, however much invalid output waits.
+const SLOW_SHARE: f64 = 1.0 / 12.0;
+/// A new hang waits out the full time cap when it is confirmed, reduced and shown. It starts only
+/// with this many seconds of triage's share to spare, and twice as many left to run.
 const SLOW_SECONDS: f64 = 25.0;
 /// The cost of an item until some have been measured, in seconds.
 const FIRST_ESTIMATE: f64 = 1.0;
@@ -81,11 +81,12 @@ impl Schedule {
         let is_due = match tier {
             Tier::Slow => {
                 credit >= SLOW_SECONDS
-                    && self.spent <= elapsed * INVALID_OUTPUT_SHARE
                     && left >= 2.0 * SLOW_SECONDS
                     && self.spent_on_slow <= elapsed * SLOW_SHARE
             }
-            Tier::InvalidOutput => self.spent <= elapsed * INVALID_OUTPUT_SHARE,
+            Tier::InvalidOutput => {
+                credit >= 0.0 && self.spent - self.spent_on_slow <= elapsed * INVALID_OUTPUT_SHARE
+            }
             _ => credit >= 0.0 || left <= reserve,
         };
         let time_to_come = (left * SHARE).max(left.min(reserve));
@@ -148,6 +149,15 @@ mod tests {
         assert!(schedule.grant(Tier::Slow, 0, at(100.0, f64::INFINITY)).is_some());
         schedule.charge(Tier::Crash, 30.0);
         assert!(schedule.grant(Tier::Slow, 0, at(100.0, f64::INFINITY)).is_none());
+    }
+
+    #[test]
+    fn invalid_output_cannot_take_the_time_of_hangs() {
+        let (mut schedule, clock) = (Schedule::new(1), Clock { elapsed: 600.0, left: 3000.0 });
+        while schedule.grant(Tier::InvalidOutput, 0, clock).is_some() {
+            schedule.charge(Tier::InvalidOutput, 1.0);
+        }
+        assert!(schedule.grant(Tier::Slow, 0, clock).is_some());
     }
 
     proptest! {

@@ -9,6 +9,7 @@ use passes::{Effort, Failure, Kind, Outcome, Request, Runner, Syntax};
 
 use super::notable_ops::notable_ops;
 use super::{Mismatch, Verdict, compare};
+use crate::shared_steps::{canonicalizing, folding};
 
 const RANGE_ANALYSIS: &str = "range analysis";
 
@@ -65,12 +66,12 @@ impl<'a> Rerun<'_, 'a> {
         earlier: &[Step],
         mismatch: &Mismatch,
     ) -> Result<Option<&'static str>> {
-        let canonicalize = Step::new("canonicalize");
-        let fold = canonicalize.clone().with_option("enable-patterns", "no-pattern");
         let ranges = Step::new("int-range-optimizations");
-        for (name, step) in
-            [("folding", fold), ("canonicalization", canonicalize), (RANGE_ANALYSIS, ranges)]
-        {
+        for (name, step) in [
+            ("folding", folding()),
+            ("canonicalization", canonicalizing()),
+            (RANGE_ANALYSIS, ranges),
+        ] {
             if let Some(output) = self.after(&[earlier, &[step]].concat())?
                 && let Verdict::Differs(other) = compare(input, &output, self.effort)
                 // As text, since a NaN among the arguments equals nothing.

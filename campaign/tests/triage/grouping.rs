@@ -4,10 +4,9 @@ use std::fs;
 
 use ir::Case;
 use minimizer::finding::Finding;
-use minimizer::reduce::Failing;
 use mlir_fuzz_campaign::folder::{Fate, Process};
 use mlir_fuzz_campaign::recheck::{Recheck, Status};
-use mlir_fuzz_campaign::triage::{is_large_work, is_same_hang};
+use mlir_fuzz_campaign::triage::is_large_work;
 use passes::{Failure, Kind};
 
 use crate::{Campaign, case, mlir, under};
@@ -101,18 +100,6 @@ fn large_work_is_dropped_and_a_real_hang_is_not() {
     assert_eq!(campaign.meet(&case("endless_fold")).kind, Kind::Hang);
     let mut runner = campaign.subject.runner().unwrap();
     assert!(!is_large_work(&case("endless_fold"), &mut runner).unwrap());
-}
-
-#[test]
-fn one_endless_fold_is_one_hang_under_any_pass_and_other_work_is_not() {
-    let mut campaign = Campaign::on("22");
-    let mut failing = |case: Case| Failing { failure: campaign.meet(&case), case };
-    let fold = failing(case("endless_fold"));
-    let same = failing(under("convert-math-to-llvm", case("endless_fold")));
-    let other = failing(case("long_loop"));
-    let mut runner = mlir("22").runner().unwrap();
-    assert!(is_same_hang(&fold, &same, &mut runner).unwrap());
-    assert!(!is_same_hang(&fold, &other, &mut runner).unwrap());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod folder;
 mod grouping;
+mod roots;
 
 use std::path::Path;
 use std::time::Duration;

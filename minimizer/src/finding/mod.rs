@@ -14,6 +14,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use ir::Case;
+use passes::tool::Tool;
 use passes::{Failure, Kind, Subject};
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +68,8 @@ pub struct Evidence {
     pub other_versions: Vec<OtherVersion>,
     /// The file name of the user's test script, if only that objects to the reproducer.
     pub test_script: Option<String>,
+    /// What a campaign takes to be the root of this and other failures, as a phrase.
+    pub root: Option<String>,
 }
 
 /// One reduced bug and all that its report says.
@@ -144,7 +147,8 @@ impl Finding {
         others: &mut Others,
         is_hurried: bool,
     ) -> Result<Option<Self>> {
-        let (tool, reduced) = (subject.tool(), &self.reduced);
+        let has_worker_memory = matches!(subject, Subject::Install(_));
+        let (tool, reduced) = (Tool { has_worker_memory, ..subject.tool() }, &self.reduced);
         let (stock, other_versions) =
             others.trying(reduced, || Stock::of(&tool, reduced, is_hurried));
         let Some(stock) = stock? else { return Ok(None) };

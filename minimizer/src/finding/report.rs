@@ -266,6 +266,9 @@ impl Finding {
             _ => "The memory was freed here:",
         };
         section.extend(stack(freed, &failure.freed_by));
+        if let Some(root) = &self.evidence.root {
+            section.push(format!("The likely root: {}.", code(&publishable(root))));
+        }
         if !self.other_passes.is_empty() {
             let passes = self.other_passes.iter().map(|pass| code(&format!("-{pass}"))).join(", ");
             section.push(format!("These passes fail from the same cause: {passes}."));

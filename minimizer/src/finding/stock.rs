@@ -29,7 +29,7 @@ const SECONDS: u64 = 10;
 const SECONDS_FOR_A_HANG: u64 = 2;
 /// Valgrind takes seconds just to load MLIR, and minutes for a build with debug information.
 const SECONDS_UNDER_VALGRIND: u64 = 300;
-/// Twice the oracles' cap, so that only a pass that grows without end reaches it.
+/// Of address space. An install's program is stopped much sooner, by the memory that it fills.
 const MEMORY: u64 = 8 << 30;
 /// Of each of valgrind's two stacks, enough to get from the allocator to the pass.
 const VALGRIND_FRAMES: usize = 10;
@@ -206,7 +206,7 @@ impl Bench<'_> {
                 Some(report) => (true, "is seen to touch freed memory".into(), report),
                 None => (false, status, String::new()),
             },
-            (_, Some(failure)) => (true, ending_of(failure, self.parsing.cpu_seconds), run.said),
+            (_, Some(failure)) => (true, self.ending_of(failure), run.said),
             _ if run.status != Some(0) && self.leaves_invalid_ir(aid)? => {
                 (true, format!("{status}, as the verifier rejects the pass's output"), run.said)
             }
@@ -228,16 +228,18 @@ impl Bench<'_> {
             None => unverified.failure.is_some(),
         })
     }
-}
 
-fn ending_of(failure: &Failure, seconds: u64) -> String {
-    let signal = failure.message.split(':').next().filter(|word| word.starts_with("SIG"));
-    match (failure.kind, signal) {
-        (Kind::Hang, _) => format!("is still running after {seconds} s of CPU time"),
-        (Kind::OutOfMemory, _) => format!("runs out of memory under a cap of {} GiB", MEMORY >> 30),
-        (Kind::Assertion, _) => "fails an assertion".into(),
-        (_, Some(signal)) => format!("crashes with {signal}"),
-        (_, None) => "aborts".into(),
+    fn ending_of(&self, failure: &Failure) -> String {
+        let Invocation { cpu_seconds, input, .. } = self.parsing;
+        let mebibytes = self.tool.resident_cap(input.len()).unwrap_or(MEMORY) >> 20;
+        let signal = failure.message.split(':').next().filter(|word| word.starts_with("SIG"));
+        match (failure.kind, signal) {
+            (Kind::Hang, _) => format!("is still running after {cpu_seconds} s of CPU time"),
+            (Kind::OutOfMemory, _) => format!("needs more than {mebibytes} MiB of memory"),
+            (Kind::Assertion, _) => "fails an assertion".into(),
+            (_, Some(signal)) => format!("crashes with {signal}"),
+            (_, None) => "aborts".into(),
+        }
     }
 }
 

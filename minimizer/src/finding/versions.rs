@@ -37,7 +37,7 @@ pub fn other_subjects(subject: &Subject) -> Vec<Subject> {
     let (own, installs) = (subject.tool().version, Install::all());
     let fullest = |tool: Tool| match installs.iter().find(|it| it.version == tool.version) {
         Some(install) => Subject::Install(install.clone()),
-        None => Subject::Tool(tool),
+        None => Subject::Tool(Tool { has_worker_memory: true, ..tool }),
     };
     Tool::installed().into_iter().filter(|tool| tool.version != own).map(fullest).collect()
 }
@@ -63,12 +63,17 @@ impl Others {
         Others(other_subjects(subject).into_iter().map(other).collect())
     }
 
-    /// Tries them all while `meanwhile` runs.
+    /// Tries them all, if possible while `meanwhile` runs.
     pub(super) fn trying<T>(
         &mut self,
         reduced: &Failing,
         meanwhile: impl FnOnce() -> T,
     ) -> (T, Vec<OtherVersion>) {
+        // Each of these may fill its whole cap on memory.
+        if reduced.failure.kind >= Kind::Hang {
+            let trials = self.0.iter_mut().filter_map(|other| other.try_out(reduced).ok());
+            return (meanwhile(), trials.collect());
+        }
         std::thread::scope(|scope| {
             let trials: Vec<_> =
                 self.0.iter_mut().map(|other| scope.spawn(|| other.try_out(reduced))).collect();
@@ -92,7 +97,9 @@ impl Other {
         let outcome = match runner {
             Some(runner) => runner.run(&reduced.case, effort.into())?,
             // A version too old for the worker still has its program's answer.
-            None => tool.runner()?.run(&reduced.case, effort.into())?,
+            None => Tool { has_worker_memory: true, ..tool.clone() }
+                .runner()?
+                .run(&reduced.case, effort.into())?,
         };
         let verdict = match outcome {
             Outcome::Failed(failure) => Verdict::Fails(failure.kind),

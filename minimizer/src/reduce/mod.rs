@@ -77,6 +77,11 @@ pub fn reduce(
     reduce_on(start, runners.iter_mut().map(|runner| runner as &mut dyn Runner).collect(), control)
 }
 
+/// The same as [`reduce`], on one runner.
+pub fn reduce_with(start: &Failing, runner: &mut dyn Runner, control: &Control) -> Result<Failing> {
+    reduce_on(start, vec![runner], control)
+}
+
 fn reduce_on<'r>(
     start: &'r Failing,
     runners: Vec<&'r mut dyn Runner>,

@@ -102,7 +102,11 @@ impl Install {
 
     /// The install's `mlir-opt`.
     pub fn opt(&self) -> Tool {
-        Tool { path: self.prefix.join("bin/mlir-opt"), version: self.version.clone() }
+        Tool {
+            path: self.prefix.join("bin/mlir-opt"),
+            version: self.version.clone(),
+            has_worker_memory: false,
+        }
     }
 
     /// Whether LLVM was built with a CMake option, such as `LLVM_ENABLE_ASSERTIONS`, turned on.

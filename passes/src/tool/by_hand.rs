@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::launch::{Launch, OUTPUT, limits, real_end};
-use super::process::{self, End};
+use super::process::{self, End, Limits};
 use super::{Tool, crash, diagnostics};
 use crate::Failure;
 
@@ -61,7 +61,9 @@ impl Tool {
         command.current_dir(&scratch).arg(file_name).args(flags).args(["-o", OUTPUT]);
         command.env_remove("GLIBC_TUNABLES").envs(variable);
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("TMPDIR", scratch.path());
-        let (end, stderr) = process::run(command, limits(cpu_seconds, memory))?;
+        let resident = memory.and(self.resident_cap(input.len())).filter(|_| under.is_empty());
+        let limits = Limits { resident, ..limits(cpu_seconds, memory) };
+        let (end, stderr) = process::run(command, limits)?;
         let end = real_end(end);
         let launch = Launch { end, stderr, addresses: String::new(), cpu_seconds };
         let output = launch.succeeded().then(|| fs::read(scratch.path().join(OUTPUT)).ok());

@@ -53,7 +53,9 @@ pub(super) fn failure_of(launch: &Launch) -> Option<Failure> {
     let last = |wanted: &dyn Fn(&str) -> bool| lines.iter().rposition(|line| wanted(line));
     let mut failure = if launch.end == End::TimedOut {
         Failure::new(Kind::Hang, format!("still running after {} s", launch.cpu_seconds))
-    } else if last(&|line| OUT_OF_MEMORY.iter().any(|it| line.contains(it))).is_some() {
+    } else if launch.end == End::TooLarge
+        || last(&|line| OUT_OF_MEMORY.iter().any(|it| line.contains(it))).is_some()
+    {
         Failure::new(Kind::OutOfMemory, "ran past the memory cap")
     } else if let Some(at) = last(&|line| line.starts_with("==") && line.contains(SANITIZER)) {
         return Some(sanitizer_failure(&lines[at..]));

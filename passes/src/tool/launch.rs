@@ -111,7 +111,9 @@ impl Launcher {
         let sanitizer = format!("symbolize=0:detect_leaks=0:hard_rss_limit_mb={}", memory >> 20);
         command.env("ASAN_OPTIONS", sanitizer);
         let address_space = self.manual.starts_under_memory_cap.then_some(memory);
-        let (end, stderr) = process::run(command, limits(cpu_seconds, address_space))?;
+        let resident = address_space.and(self.tool.resident_cap(input.len()));
+        let limits = Limits { resident, ..limits(cpu_seconds, address_space) };
+        let (end, stderr) = process::run(command, limits)?;
 
         let end = match real_end(end) {
             End::Signalled(
@@ -154,7 +156,7 @@ impl Launcher {
 
 pub(super) fn limits(cpu_seconds: u64, address_space: Option<u64>) -> Limits {
     let wall = Duration::from_secs(cpu_seconds) * WALL_FACTOR;
-    Limits { cpu_seconds: Some(cpu_seconds), wall, address_space }
+    Limits { cpu_seconds: Some(cpu_seconds), wall, address_space, resident: None }
 }
 
 /// Looks through a wrapper script, and through the signals by which the kernel enforces limits.

@@ -38,6 +38,8 @@ pub struct Tool {
     pub path: PathBuf,
     /// Its version or commit.
     pub version: String,
+    /// Whether it is stopped once it fills as much memory as a worker may.
+    pub has_worker_memory: bool,
 }
 
 impl Tool {
@@ -57,7 +59,7 @@ impl Tool {
         // Links stay as they are: a program may act on the name that it is called by.
         let path = std::path::absolute(found)?;
         let version = cache::remembered(&path, "version-1", || version::ask(&path))?;
-        Ok(Tool { path, version })
+        Ok(Tool { path, version, has_worker_memory: false })
     }
 
     /// The major version of the LLVM that it was built from, if it says.
@@ -71,6 +73,11 @@ impl Tool {
         let tools = programs.filter_map(|program| Tool::find(&program).ok());
         let tools = tools.unique_by(|tool| tool.version.clone());
         tools.sorted_by_key(|tool| Reverse(tool.major())).collect()
+    }
+
+    /// The most memory that it may fill on an input of this size, if there is such a cap.
+    pub fn resident_cap(&self, input_size: usize) -> Option<u64> {
+        self.has_worker_memory.then(|| crate::worker::memory_cap(input_size))
     }
 
     /// A command that starts it.

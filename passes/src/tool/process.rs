@@ -27,6 +27,8 @@ pub(super) struct Limits {
     /// Catches a child that sleeps or is deadlocked.
     pub wall: Duration,
     pub address_space: Option<u64>,
+    /// Memory of its own that it has filled. Threads and libraries reserve far more than that.
+    pub resident: Option<u64>,
 }
 
 /// How a child ended.
@@ -35,6 +37,7 @@ pub(super) enum End {
     Exited(i32),
     Signalled(i32),
     TimedOut,
+    TooLarge,
 }
 
 /// Runs `command` to its end, and returns that with its stderr. Its stdout is discarded.
@@ -49,12 +52,14 @@ pub(super) fn run(mut command: Command, limits: Limits) -> Result<(End, String)>
 
     let mut stderr = Stderr { pipe: child.stderr.take(), bytes: Vec::new() };
     let started = Instant::now();
-    while !has_ended(&child) && started.elapsed() < limits.wall {
+    let mut is_too_large = false;
+    while !has_ended(&child) && started.elapsed() < limits.wall && !is_too_large {
         if stderr.pipe.is_none() {
             // The pipe closes just before the process ends, so the first naps are short.
             std::thread::sleep((started.elapsed() / 200).min(TICK));
         }
         stderr.read(TICK);
+        is_too_large = limits.resident.is_some_and(|cap| resident_bytes(&child) > Some(cap));
     }
     let timed_out = !has_ended(&child);
     // SAFETY: no memory is involved. The child is not reaped yet, so the id is still its group's.
@@ -63,6 +68,7 @@ pub(super) fn run(mut command: Command, limits: Limits) -> Result<(End, String)>
     while stderr.read(Duration::ZERO) && started.elapsed() < limits.wall + TICK {}
 
     let end = match status.code() {
+        _ if is_too_large => End::TooLarge,
         _ if timed_out => End::TimedOut,
         Some(code) => End::Exited(code),
         None => End::Signalled(status.signal().unwrap_or_default()),
@@ -92,6 +98,12 @@ fn confine(limits: Limits) -> io::Result<()> {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
     }
+}
+
+fn resident_bytes(child: &Child) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let kib = status.split_once("RssAnon:")?.1.split_whitespace().next()?;
+    Some(kib.parse::<u64>().ok()? << 10)
 }
 
 /// Whether the child has ended, without reaping it.

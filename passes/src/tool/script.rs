@@ -59,8 +59,10 @@ impl Runner for ScriptRunner {
         command.arg(file);
         let wall = self.slowest_accepted.map_or(FIRST_LIMIT, |it| LEAST_LIMIT.max(it * SLOWDOWN));
         let started = Instant::now();
-        let (end, stderr) =
-            process::run(command, Limits { cpu_seconds: None, wall, address_space: None })?;
+        let (end, stderr) = process::run(
+            command,
+            Limits { cpu_seconds: None, wall, address_space: None, resident: None },
+        )?;
         if end != End::Exited(0) {
             return Ok(Outcome::Passed { changed: Vec::new(), output: None });
         }

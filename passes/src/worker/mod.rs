@@ -21,6 +21,7 @@ use object::{Object, ObjectSymbol};
 use crate::elf::Elf;
 use crate::{Install, Outcome, Request, Runner, symbols};
 use process::Process;
+pub(crate) use protocol::memory_cap;
 pub use protocol::{Activity, StepActivity};
 use protocol::{Answer, Job};
 

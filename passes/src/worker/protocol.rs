@@ -27,7 +27,7 @@ pub fn time_cap(effort: Effort, program_size: usize) -> Duration {
 
 /// The heap that a worker may hold, which keeps a job under 1 GiB on generated programs.
 pub fn memory_cap(program_size: usize) -> u64 {
-    (640 << 20) + 200 * program_size as u64
+    (384 << 20) + 200 * program_size as u64
 }
 
 /// A library or program in the worker's address space.

@@ -16,6 +16,7 @@ const FAULTY_OPT: &str = r#"
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <unistd.h>
 int main(int argc, char **argv) {
   auto asked = [&](const char *word) { return strstr(argv[argc - 1], word) != nullptr; };
   if (asked("--version")) puts("Faulty compiler version 1.2\n  LLVM version 22.0.0git");
@@ -23,6 +24,8 @@ int main(int argc, char **argv) {
   if (asked("(fatal)")) return fputs("LLVM ERROR: planted\n", stderr), 1;
   if (asked("(spin)")) for (volatile int i = 0;;) i = 1;
   if (asked("(grow)")) for (;;) new char[1ul << 36];
+  if (asked("(fill)")) for (int i = 0; i < 700; i++) memset(new char[1 << 20], 1, 1 << 20);
+  if (asked("(fill)")) usleep(300000);
   if (asked("(interrupt)")) signal(SIGINT, SIG_DFL), raise(SIGINT);
   if (asked("(stale)")) { char *freed = new char[8]; delete[] freed; return *freed; }
 }
@@ -43,7 +46,7 @@ fn each_way_to_die_has_its_kind() {
     let (_folder, tool) = faulty_opt(&[]);
     assert_eq!(tool.version, "22.0.0git (Faulty compiler version 1.2)");
     let assertion =
-        "opt.cpp:10: int main(int, char**): Assertion `argc < 0 && \"planted\"' failed.";
+        "opt.cpp:11: int main(int, char**): Assertion `argc < 0 && \"planted\"' failed.";
     for (pass, kind, message) in [
         ("assert", Kind::Assertion, assertion),
         ("fatal", Kind::Crash, "LLVM ERROR: planted"),
@@ -56,6 +59,15 @@ fn each_way_to_die_has_its_kind() {
     let interrupted = Case::new(Step::new("interrupt"), "");
     let error = tool.runner().unwrap().run(&interrupted, Effort::Quick.into()).unwrap_err();
     assert!(error.to_string().contains("stopped from outside"));
+}
+
+#[test]
+fn only_a_tool_held_to_the_memory_of_a_worker_is_stopped_there() {
+    let (_folder, tool) = faulty_opt(&[]);
+    assert!(matches!(run(&tool, "fill", ""), Outcome::Passed { .. }));
+    let held = Tool { has_worker_memory: true, ..tool };
+    assert_eq!(failure(run(&held, "fill", "")).kind, Kind::OutOfMemory);
+    assert!(matches!(run(&held, "harmless", ""), Outcome::Passed { .. }));
 }
 
 #[test]
