@@ -182,3 +182,18 @@ fn stripped_functions_get_their_names_back() {
     let names: Vec<_> = stack.iter().map(Frame::short_name).collect();
     assert!(names.contains(&Some("CompositeFixedPointPass::runOnOperation".into())), "{names:#?}");
 }
+
+#[test]
+fn a_kept_program_is_as_good_as_a_parsed_one() {
+    let mut worker = Worker::start(&install("22")).unwrap();
+    let program = |n: u8| format!("func.func @f() {{\n%0 = arith.constant {n} : i8\nreturn\n}}");
+    let request = Request { print: Some(Syntax::Custom), ..Request::default() };
+    let cases = [("cse", 1), ("symbol-dce", 1), ("symbol-dce", 2), ("cse", 2), ("symbol-dce", 1)];
+    let cases = cases.map(|(pass, number)| case(pass, &program(number)));
+    let parsed = cases.each_ref().map(|case| worker.run(case, request).unwrap());
+    assert_ne!(parsed[0], parsed[1]);
+    for (case, expected) in cases.iter().zip(parsed) {
+        worker.expect_repeat();
+        assert_eq!(worker.run(case, request).unwrap(), expected);
+    }
+}

@@ -41,6 +41,10 @@ pub fn learn(
     feedback: bool,
 ) -> Result<()> {
     let Plan { case, effort, traits, origin, .. } = plan;
+    if matches!(run.outcome, Outcome::InvalidProgram(_) | Outcome::Failed(_)) {
+        // Other pipelines would mostly end the same way.
+        planner.siblings.clear();
+    }
     let Planner { pipelines, risk, rng, .. } = planner;
     let passes: Vec<_> =
         case.pipeline.steps.iter().map(|step| pipelines.table.index_of(&step.pass)).collect();

@@ -24,6 +24,9 @@ const ATTEMPTS: usize = 32;
 /// Comparing results doubles the cost of a test, and most programs that are not made to be well
 /// defined get no verdict. So one in this many of those is compared.
 const COMPARISON_ODDS: u32 = 8;
+/// Making and parsing a program is half the cost of a test, so each gets this many draws of a
+/// pipeline. Equal ones are run once.
+const PIPELINES_PER_PROGRAM: usize = 5;
 /// A tool that does not give LLVM's version is taken to be this recent.
 const NEWEST_VERSION: u32 = 22;
 
@@ -33,6 +36,8 @@ pub struct Plan {
     pub effort: Effort,
     /// Whether the wrong-result oracle looks at it.
     pub compares: bool,
+    /// Whether the next plan has the same program.
+    pub is_followed: bool,
     pub traits: Traits,
     pub origin: Origin,
 }
@@ -53,6 +58,8 @@ pub struct Planner {
     pub risk: Risk,
     pub rng: SmallRng,
     pub queue: VecDeque<Plan>,
+    /// The other pipelines for the program that was made last, the next one last.
+    pub siblings: Vec<Plan>,
     arena: Bump,
 }
 
@@ -85,6 +92,7 @@ impl Planner {
             risk: Risk::new(pipelines.table.len()),
             strategies: Bandit::new(biases),
             queue: VecDeque::new(),
+            siblings: Vec::new(),
             arena: Bump::new(),
             pipelines,
             programs,
@@ -94,7 +102,7 @@ impl Planner {
 
     /// `base` is libFuzzer's pick from its corpus.
     pub fn next(&mut self, base: &[u8]) -> Option<Plan> {
-        if let Some(plan) = self.queue.pop_front() {
+        if let Some(plan) = self.siblings.pop().or_else(|| self.queue.pop_front()) {
             return Some(plan);
         }
         if self.rng.random()
@@ -120,34 +128,57 @@ impl Planner {
             case.pipeline = self.pipelines.pick(Passes::Fitting, None, &module, &mut self.rng);
             origin = Origin::Given;
         }
-        Some(Plan { case, effort: Effort::Quick, compares: true, traits, origin })
+        Some(Plan { case, effort: Effort::Quick, compares: true, is_followed: false, traits, origin })
     }
 
     fn make(&mut self, base: &[u8], arena: &Bump) -> Option<Plan> {
         let strategy = self.strategies.pick(&mut self.rng);
         let (source, how) = (STRATEGIES[strategy].source, STRATEGIES[strategy].passes);
         let draft = self.programs.draft(source, base, &self.pipelines, arena, &mut self.rng);
-        let token = self.programs.vocabulary.take_token();
+        let mut token = self.programs.vocabulary.take_token();
         let Draft { module, own } = draft?;
-        let mut pipeline = self.pipelines.pick(how, own, &module, &mut self.rng);
-        if source == Source::WellDefined && self.pipelines.is_free() {
-            pipeline = self.comparable(pipeline, &module);
+        let traits = Traits::of(&module);
+        let mut drawn = Vec::new();
+        for _ in 0..PIPELINES_PER_PROGRAM {
+            let mut pipeline = self.pipelines.pick(how, own.clone(), &module, &mut self.rng);
+            if source == Source::WellDefined && self.pipelines.is_free() {
+                pipeline = self.comparable(pipeline, &module);
+            }
+            if !drawn.contains(&pipeline) {
+                drawn.push(pipeline);
+            }
         }
+        drawn.retain_mut(|pipeline| self.spare_known_failures(pipeline, &traits));
+        let first = drawn.len().checked_sub(1)?;
 
-        let (traits, length) = (Traits::of(&module), pipeline.steps.len());
-        pipeline.steps.retain(|step| {
-            let pass = self.pipelines.table.index_of(&step.pass);
-            pass.is_some_and(|pass| self.risk.allows(pass, &traits, &mut self.rng))
-        });
-        if pipeline.steps.len() < if self.pipelines.is_free() { 1 } else { length } {
-            return None;
-        }
         let mut program = String::new();
         module.print_into(&mut program);
-        let (case, origin) = (Case::new(pipeline, program), Origin::Made { strategy, token });
-        let compares = (source == Source::WellDefined || self.rng.random_ratio(1, COMPARISON_ODDS))
-            && is_comparable(&module, &case.pipeline);
-        Some(Plan { case, effort: Effort::Quick, compares, traits, origin })
+        for (index, pipeline) in drawn.into_iter().enumerate() {
+            let compares = (source == Source::WellDefined
+                || self.rng.random_ratio(1, COMPARISON_ODDS))
+                && is_comparable(&module, &pipeline);
+            // The vocabulary hears only once whether the program is valid.
+            let token = if index == first { std::mem::take(&mut token) } else { Token::default() };
+            self.siblings.push(Plan {
+                case: Case::new(pipeline, &program),
+                effort: Effort::Quick,
+                compares,
+                is_followed: index > 0,
+                traits: traits.clone(),
+                origin: Origin::Made { strategy, token },
+            });
+        }
+        self.siblings.pop()
+    }
+
+    /// Drops steps that are likely to fail as before. False if what is left is not worth a run.
+    fn spare_known_failures(&mut self, pipeline: &mut ir::Pipeline, traits: &Traits) -> bool {
+        let needed = if self.pipelines.is_free() { 1 } else { pipeline.steps.len() };
+        pipeline.steps.retain(|step| {
+            let pass = self.pipelines.table.index_of(&step.pass);
+            pass.is_some_and(|pass| self.risk.allows(pass, traits, &mut self.rng))
+        });
+        pipeline.steps.len() >= needed
     }
 
     /// Passes under which the program can get a verdict, if a few draws find some.

@@ -72,10 +72,13 @@ impl Probe {
     }
 
     pub fn run(&mut self, plan: &Plan) -> Result<(Outcome, Activity)> {
-        let &Plan { ref case, effort, compares, .. } = plan;
+        let &Plan { ref case, effort, compares, is_followed, .. } = plan;
         match self {
             Probe::Worker(runner) => {
                 runner.inner_mut().first = None;
+                if is_followed {
+                    runner.inner_mut().worker.expect_repeat();
+                }
                 let outcome = match compares {
                     true => runner.run(case, effort.into())?,
                     false => runner.inner_mut().run(case, effort.into())?,

@@ -40,6 +40,7 @@ pub struct Worker {
     process: Process,
     has_assertions: bool,
     activity: Activity,
+    is_followed: bool,
 }
 
 impl Worker {
@@ -59,8 +60,13 @@ impl Worker {
         let opt = Elf::open(&install.opt().path)?;
         let has_assertions =
             opt.parsed()?.dynamic_symbols().any(|s| s.name() == Ok("__assert_fail"));
-        let activity = Activity::default();
-        Ok(Worker { install: install.clone(), folder, coverage, process, has_assertions, activity })
+        let (install, activity, is_followed) = (install.clone(), Activity::default(), false);
+        Ok(Worker { install, folder, coverage, process, has_assertions, activity, is_followed })
+    }
+
+    /// Says that the next case's program will be run again. Copying it costs a tenth of parsing it.
+    pub fn expect_repeat(&mut self) {
+        self.is_followed = true;
     }
 
     /// What the last run did.
@@ -91,6 +97,7 @@ impl Runner for Worker {
             allow_unregistered: case.allow_unregistered,
             effort: request.effort,
             print: request.print,
+            is_followed: std::mem::take(&mut self.is_followed),
             trace: None,
         };
         let mut answer = self.ask(&job, &case.program)?;

@@ -52,6 +52,8 @@ pub struct Job {
     pub allow_unregistered: bool,
     pub effort: Effort,
     pub print: Option<Syntax>,
+    /// The next job has the same program, so what was parsed is worth keeping.
+    pub is_followed: bool,
     /// Record the stacks of frees like this one.
     pub trace: Option<FreeSite>,
 }

@@ -100,6 +100,7 @@ api! {
     mlirOpPrintingFlagsCreate() -> Handle;
     mlirOpPrintingFlagsDestroy(Handle);
     mlirOpPrintingFlagsPrintGenericOpForm(Handle);
+    mlirOperationClone(Handle) -> Handle;
     mlirOperationDestroy(Handle);
     mlirOperationGetName(Handle) -> Handle;
     mlirOperationGetNextInBlock(Handle) -> Handle;

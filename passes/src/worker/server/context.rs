@@ -53,6 +53,11 @@ impl Context {
         unsafe { (self.api.mlirContextLoadAllAvailableDialects)(self.handle) }
     }
 
+    pub fn allow_unregistered(&self, allow: bool) {
+        // SAFETY: the context is live.
+        unsafe { (self.api.mlirContextSetAllowUnregisteredDialects)(self.handle, allow) }
+    }
+
     /// The errors since the last call, as lines of `LINE:COLUMN: message`.
     pub fn take_errors(&self) -> String {
         self.errors.take().join("\n")
@@ -61,9 +66,9 @@ impl Context {
     /// Parses and verifies. The text ends with a NUL, at which MLIR's lexer stops.
     pub fn parse(self: &Rc<Self>, text: &[u8], allow_unregistered: bool) -> Option<Module> {
         let text = text.strip_suffix(&[0])?;
+        self.allow_unregistered(allow_unregistered);
         // SAFETY: the context is live, and the text lives through the call.
         let root = unsafe {
-            (self.api.mlirContextSetAllowUnregisteredDialects)(self.handle, allow_unregistered);
             match (self.api.mlirModuleCreateParse)(self.handle, Text::new(text)) {
                 0 => return None,
                 module => (self.api.mlirModuleGetOperation)(module),
@@ -155,6 +160,14 @@ impl Module {
             (api.mlirOpPrintingFlagsDestroy)(flags);
             text
         }
+    }
+}
+
+impl Clone for Module {
+    fn clone(&self) -> Self {
+        // SAFETY: the module is live, and the copy belongs to the caller.
+        let root = unsafe { (self.api().mlirOperationClone)(self.root) };
+        Module { context: self.context.clone(), root }
     }
 }
 

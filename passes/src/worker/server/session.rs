@@ -31,6 +31,8 @@ pub struct Session {
     registry: Registry,
     warm: Rc<Context>,
     kept: FxHashMap<String, Rc<Passes>>,
+    /// A program that will come again, and what it is in the warm context.
+    parsed: Option<(Vec<u8>, Module)>,
     rewrites: Option<Rewrites>,
     before: Vec<Entry>,
     after: Vec<Entry>,
@@ -48,6 +50,7 @@ impl Session {
             registry,
             warm: warm.clone(),
             kept: FxHashMap::default(),
+            parsed: None,
             rewrites: coverage.then(Rewrites::new).transpose()?,
             before: Vec::new(),
             after: Vec::new(),
@@ -124,6 +127,23 @@ impl Session {
         Ok(passes)
     }
 
+    fn module(&mut self, context: &Rc<Context>, job: &Job, program: &[u8]) -> Option<Module> {
+        if job.effort != Effort::Quick || job.allow_unregistered {
+            return context.parse(program, job.allow_unregistered);
+        }
+        let module = match self.parsed.take_if(|(text, _)| text == program) {
+            Some((_, module)) => {
+                context.allow_unregistered(false);
+                module
+            }
+            None => context.parse(program, false)?,
+        };
+        if job.is_followed {
+            self.parsed = Some((program.into(), module.clone()));
+        }
+        Some(module)
+    }
+
     fn judge(
         &mut self,
         context: &Rc<Context>,
@@ -131,7 +151,7 @@ impl Session {
         program: &[u8],
         activity: &mut Activity,
     ) -> Verdict {
-        let Some(module) = context.parse(program, job.allow_unregistered) else {
+        let Some(module) = self.module(context, job, program) else {
             return Verdict::InvalidProgram(context.take_errors());
         };
         let mut module = ManuallyDrop::new(module);
