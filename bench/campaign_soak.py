@@ -14,7 +14,8 @@ from typing import NamedTuple
 from campaign_common import Campaign, Process, campaign_of, parser
 
 PARTS = 6
-SAMPLES_PER_PART = 60
+# Often enough to catch a case that runs out of memory, which takes under a second.
+SAMPLE_SECONDS = 0.5
 MIB = 1 << 20
 
 
@@ -22,7 +23,6 @@ class Sample(NamedTuple):
     seconds: float
     tests: int
     cpu_seconds: float
-    largest_job_mib: float
     blocks: int
     findings: int
 
@@ -52,7 +52,6 @@ def sample(campaign: Campaign) -> Sample:
         status.get("seconds", 0),
         status.get("tests", 0),
         sum(process.cpu_seconds for process in processes),
-        largest_job_mib(processes),
         status.get("blocks", 0),
         len(status.get("findings", [])),
     )
@@ -74,19 +73,19 @@ def main() -> None:
     args = arguments.parse_args()
     campaign, part_s = campaign_of(args), args.minutes * 60 / PARTS
     # It is stopped and not timed, so that the last part has no reserve for triage in it.
-    supervisor = campaign.start()
+    supervisor, started = campaign.start(), time.monotonic()
     rates = []
     print("part\ttests/s\ttests/CPU s\tmean MiB/job\tpeak MiB/job\tdisk MiB\tblocks\tfindings")
     try:
         start = sample(campaign)
         for part in range(1, PARTS + 1):
-            samples: list[Sample] = []
-            while not samples or samples[-1].seconds < part * part_s:
-                time.sleep(max(1, part_s / SAMPLES_PER_PART))
+            memory: list[float] = []
+            while not memory or time.monotonic() - started < part * part_s:
+                time.sleep(SAMPLE_SECONDS)
                 if supervisor.poll() is not None:
                     raise SystemExit(f"the campaign ended by itself: see {campaign.folder}.log")
-                samples.append(sample(campaign))
-            end, memory = samples[-1], [it.largest_job_mib for it in samples]
+                memory.append(largest_job_mib(campaign.processes()))
+            end = sample(campaign)
             tests = end.tests - start.tests
             wall = tests / max(end.seconds - start.seconds, 1e-9)
             cpu = tests / max(end.cpu_seconds - start.cpu_seconds, 1e-9)
@@ -105,6 +104,7 @@ def main() -> None:
     repeats, triage = (status[key] / status["job_seconds"] for key in ("repeat_seconds", "triage_seconds"))
     print(f"time in repeats of known failures: {repeats:.1%}; in triage: {triage:.1%}")
     folders = sorted(path for path in campaign.folder.iterdir() if path.is_dir())
+    print(f"waiting for triage: {status['waiting']}")
     print("disk MiB:", ", ".join(f"{path.name} {disk_mib(path):.2f}" for path in folders))
 
 

@@ -7,13 +7,16 @@ use anyhow::{Result, anyhow, ensure};
 use itertools::Itertools;
 use minimizer::finding::other_subjects;
 use minimizer::input::{Found, Input, Search};
-use passes::{Runner, Subject};
+use passes::{Effort, Kind, Runner, Subject};
 
 use crate::mlir_choice::MlirChoice;
 use crate::on_demand::on_demand;
 
 /// A lit test can have hundreds of chunks that are invalid on purpose.
 const MAX_MESSAGES: usize = 5;
+/// The stock program needs a process for each run, which a whole lit test is not worth.
+const MAX_STOCK_RUNS: usize = 4;
+const MAX_NEW_WORKERS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -43,8 +46,13 @@ impl InputArgs {
 
 impl Trial<'_> {
     /// Runs the input. It is an error if it names no passes, or no part of it could be run.
-    pub fn search(&self, runner: &mut dyn Runner) -> Result<Search> {
-        let search = self.search_as_is(runner)?;
+    ///
+    /// Leaves in `runner` one that shows the failure.
+    pub fn search(&self, runner: &mut Box<dyn Runner>) -> Result<Search> {
+        let mut search = self.search_as_is(runner)?;
+        if let Some(crash) = self.crash_of_stock(&search)? {
+            search.found = Some(self.seen_by_worker(crash, runner)?);
+        }
         ensure!(
             search.found.is_some() || search.had_passes,
             "{0} is valid, but names no pass to run. Give the passes after `--`, as in: {0} -- \
@@ -54,7 +62,36 @@ impl Trial<'_> {
         Ok(search)
     }
 
-    /// The same for a test script, which may well pick the passes itself.
+    /// Whether a wild pointer crashes can hang on the addresses that a process was given, so the
+    /// stock program gets a say where the worker saw nothing.
+    fn crash_of_stock(&self, search: &Search) -> Result<Option<Found>> {
+        let is_worker = matches!(self.subject, Subject::Install(_));
+        if !is_worker || search.found.is_some() || search.clean_runs > MAX_STOCK_RUNS {
+            return Ok(None);
+        }
+        let mut stock = self.subject.tool().runner()?;
+        let found = self.input.search(self.flags, &self.subject.catalog()?, &mut stock)?.found;
+        // The worker never prints the result, and a fault of the printer is not the pass's.
+        Ok(found.filter(|it| {
+            it.failing.failure.kind == Kind::Crash && it.failing.failure.step.is_some()
+        }))
+    }
+
+    /// The same crash as a new worker sees it, if one does.
+    fn seen_by_worker(&self, mut crash: Found, runner: &mut Box<dyn Runner>) -> Result<Found> {
+        for _ in 0..MAX_NEW_WORKERS {
+            *runner = campaign::wrong_result::runner(&self.subject)?;
+            let outcome = runner.run(&crash.failing.case, Effort::Confirm.into())?;
+            if let Some(failure) = outcome.into_failure() {
+                crash.failing.failure = failure;
+                return Ok(crash);
+            }
+        }
+        *runner = Box::new(self.subject.tool().runner()?);
+        Ok(crash)
+    }
+
+    /// The same as [`Trial::search`] for a test script, which may well pick the passes itself.
     pub fn search_as_is(&self, runner: &mut dyn Runner) -> Result<Search> {
         let search = self.input.search(self.flags, &self.subject.catalog()?, runner);
         let search = search.map_err(|error| self.with_other_versions(format!("{error:#}")))?;

@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn find_failure(trial: &Trial, judge: &Judge, runner: &mut dyn Runner) -> Result<Failing> {
+fn find_failure(trial: &Trial, judge: &Judge, runner: &mut Box<dyn Runner>) -> Result<Failing> {
     let name = trial.input.name();
     let found: Found = match &judge.script {
         Some(script) => {

@@ -128,7 +128,14 @@ impl Planner {
             case.pipeline = self.pipelines.pick(Passes::Fitting, None, &module, &mut self.rng);
             origin = Origin::Given;
         }
-        Some(Plan { case, effort: Effort::Quick, compares: true, is_followed: false, traits, origin })
+        Some(Plan {
+            case,
+            effort: Effort::Quick,
+            compares: true,
+            is_followed: false,
+            traits,
+            origin,
+        })
     }
 
     fn make(&mut self, base: &[u8], arena: &Bump) -> Option<Plan> {

@@ -78,7 +78,7 @@ pub struct Stock {
     pub has_bare_pipelines: bool,
     /// Each aid that was tried, the least first.
     pub observations: Vec<Observation>,
-    /// Whether a crash, or the input's validity, changes with what freed memory holds.
+    /// Whether the fault, or the input's validity, changes with what unused memory holds.
     pub is_unsteady: bool,
 }
 
@@ -126,9 +126,11 @@ impl Stock {
         // A reproducer stays generic when MLIR cannot print it, which often crashes only at times.
         let is_generic = ir::parse(&ir::Bump::new(), &case.program).is_ok();
         let mut always_accepts = true;
-        for _ in 0..if is_generic { RUNS_OF_GENERIC_INPUT } else { 1 } {
-            always_accepts =
-                always_accepts && accepts(Invocation { variable: Some(TUNABLES), ..parsing })?;
+        let unthreaded = [parsing.flags, &[ONE_THREAD]].concat();
+        let heaps = [&unthreaded, parsing.flags].into_iter().cycle();
+        for flags in heaps.take(if is_generic { RUNS_OF_GENERIC_INPUT } else { 1 }) {
+            always_accepts = always_accepts
+                && accepts(Invocation { variable: Some(TUNABLES), flags, ..parsing })?;
         }
         let mut accepts_input = always_accepts || accepts(parsing)?;
         // A build with a sanitizer cannot start under a cap on its address space.
@@ -166,9 +168,21 @@ impl Stock {
             stock.observations.extend(observation.filter(|_| !is_shown));
         }
         let needs_aid = failure.kind <= Kind::UseAfterFree && !is_shown_with_aid;
-        stock.is_unsteady =
-            accepts_input && stock.sighting().is_some() && (needs_aid || !always_accepts);
+        let is_unsteady = |sighting: &Observation| {
+            needs_aid || !always_accepts || is_luck(failure.kind, sighting.aid)
+        };
+        stock.is_unsteady = accepts_input && stock.sighting().is_some_and(is_unsteady);
         Ok(Some(stock))
+    }
+}
+
+/// Whether an aid can have shown this kind of fault only through what some memory happened to hold.
+fn is_luck(kind: Kind, aid: Aid) -> bool {
+    match kind {
+        // The oracles saw no freed memory, so this is a wild pointer that landed in some.
+        Kind::Crash => aid == Aid::Valgrind,
+        Kind::InvalidOutput => aid != Aid::None,
+        _ => false,
     }
 }
 
