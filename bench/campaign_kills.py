@@ -65,15 +65,17 @@ class Auditor:
             self.queued[path.name] = json.loads(text.rpartition(NOTE)[2])["failure"]["pass"] or "(input)"
         for path, text in texts(finished(folder / "corpus")).items():
             require(text.startswith("// RUN: "), f"{path} is half written")
-        for finding in finished(folder / "findings"):
-            require({path.name for path in finished(finding)} == FINDING_FILES, f"{finding} is not whole")
+        findings = finished(folder / "findings")
+        for finding in findings + [variant for it in findings for variant in finished(it / "variants")]:
+            files = {path.name for path in finished(finding)} - {"variants"}
+            require(files == FINDING_FILES, f"{finding} is not whole")
         verdicts = [json.loads(text) for text in texts(finished(folder / "verdicts")).values()]
         judged = Counter(text.split()[1] for text in {it for verdict in verdicts for it in verdict["signatures"]})
         left = Counter(name for file, name in self.queued.items() if folder / "queue" / file not in waiting)
         require(not left - judged, f"failures left the queue without a verdict: {left - judged}")
         status = self.campaign.status()
         require(not status.get("damage"), f"damage: {status.get('damage')}")
-        names = {finding["name"] for finding in status.get("findings", [])}
+        names = {name for it in status.get("findings", []) for name in [it["name"], *it["variants"]]}
         require(self.findings <= names, f"findings were lost: {self.findings - names}")
         self.findings = names
 

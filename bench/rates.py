@@ -8,6 +8,8 @@ import argparse
 import json
 import os
 import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -49,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/mlir-fuzz")
     parser.add_argument("--seconds", type=int, default=60, help="of each campaign")
+    parser.add_argument("--rounds", type=int, default=3, help="of collapse on one job and on two")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -57,27 +60,30 @@ def main() -> None:
         corpus.mkdir()
         example = ["cargo", "run", "-q", "--release", "-p", "mlir-fuzz-campaign", "--example", "worker_rate"]
         worker = json.loads(one_core(*example, cases).splitlines()[0])
-        baseline = process_rate(worker["opt"], cases)
+        baselines = [process_rate(worker["opt"], cases)]
 
         def show(label: str, rate: float, remark: str = "") -> None:
+            # The machine's speed drifts, so the baseline is timed just before and after.
+            baseline = statistics.mean(baselines[-2:])
             print(f"{label:<46}{rate:>8.0f}/s {rate / baseline:>6.0f}x  {remark}", flush=True)
 
         library = Path(worker["library_folder"], "libMLIRFuzzShim.so")
         search = os.pathsep.join([worker["library_folder"], *worker["library_dirs"]])
         bare = float(one_core(sys.executable, Path(__file__).with_name("bare_loop.py"), library, cases, LD_LIBRARY_PATH=search).split()[0])
         print(f"The same programs, of {worker['ops']} ops on average, under collapse:")
-        show("one mlir-opt process each", baseline)
+        show("one mlir-opt process each", baselines[0])
         show("bare parse-and-run loop", bare)
         show("worker", worker["worker"], f"{worker['worker'] / bare:.0%} of the bare loop")
         show("worker, comparing every result", worker["comparing"])
 
         print("Their own programs, with generation and triage:")
-        for target, jobs in [("collapse", 1), ("collapse", 2), ("all", 1)]:
-            campaign = Campaign(args.binary, scratch / f"{target}-{jobs}", [target, "--jobs", str(jobs)])
-            status = fuzz_for(campaign, args.seconds)
-            fuzzing = status["job_seconds"] - status["triage_seconds"]
-            outside, repeats = jobs * status["tests"] / fuzzing, status["repeat_seconds"] / status["job_seconds"]
-            remark = f"{outside / baseline:.0f}x outside triage, {repeats:.0%} in repeats"
+        for target, jobs in [("all", 1), *[("collapse", 1), ("collapse", 2)] * args.rounds]:
+            folder = scratch / f"{target}-{jobs}"
+            shutil.rmtree(folder, ignore_errors=True)
+            status = fuzz_for(Campaign(args.binary, folder, [target, "--jobs", str(jobs)]), args.seconds)
+            baselines.append(process_rate(worker["opt"], cases))
+            triage, repeats = (status[f"{part}_seconds"] / status["job_seconds"] for part in ("triage", "repeat"))
+            remark = f"{triage:.0%} in triage, {repeats:.0%} in repeats"
             show(f"mlir-fuzz run {target} --jobs {jobs}", status["tests_per_second"], remark)
 
         known.write_text(output_of(args.binary, "status", scratch / "collapse-2", "--signatures"))
@@ -90,6 +96,7 @@ def main() -> None:
                 break
             known.write_text(known.read_text() + new[0])
         rate, memory = re.findall(r"exec/s: (\d+) rss: (\d+)Mb", log)[-1]
+        baselines.append(process_rate(worker["opt"], cases))
         show("cargo fuzz run collapse", int(rate), f"{memory} MiB in the target")
 
 

@@ -25,20 +25,26 @@ pub enum Probe {
 pub struct Recorder {
     worker: Worker,
     first: Option<Activity>,
-    blocks: u64,
+    /// A worker that had to be started again reports everything anew.
+    blocks: FxHashSet<u32>,
+    acted_on: FxHashSet<(String, String)>,
 }
 
 impl Recorder {
     fn new(install: &Install) -> Result<Self> {
-        Ok(Recorder { worker: Worker::with_coverage(install)?, first: None, blocks: 0 })
+        let (blocks, acted_on) = Default::default();
+        Ok(Recorder { worker: Worker::with_coverage(install)?, first: None, blocks, acted_on })
     }
 }
 
 impl Runner for Recorder {
     fn run(&mut self, case: &Case, request: Request) -> Result<Outcome> {
         let outcome = self.worker.run(case, request)?;
-        let activity = self.worker.take_activity();
-        self.blocks += activity.blocks.len() as u64;
+        let mut activity = self.worker.take_activity();
+        activity.blocks.retain(|&block| self.blocks.insert(block));
+        activity.acted_on.retain(|(step, op)| {
+            self.acted_on.insert((case.pipeline.steps[*step].pass.clone(), op.clone()))
+        });
         self.first.get_or_insert(activity);
         Ok(outcome)
     }
@@ -64,7 +70,7 @@ impl Probe {
     }
 
     pub fn blocks(&self) -> u64 {
-        if let Probe::Worker(runner) = self { runner.inner().blocks } else { 0 }
+        if let Probe::Worker(runner) = self { runner.inner().blocks.len() as u64 } else { 0 }
     }
 
     pub fn has_warm_context(&self) -> bool {
@@ -140,5 +146,25 @@ fn note_erased_ops(case: &Case, output: &str, seen: &mut FxHashSet<u64>, activit
                 activity.acted_on.push((index, name.into()));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_worker_finds_nothing_new_in_an_old_case() {
+        let install = Install::find(Some("22")).unwrap();
+        let program = "func.func @f() {\n%0 = arith.constant 0 : i8\nreturn\n}";
+        let case = Case::new(ir::Step::new("cse"), program);
+        let mut recorder = Recorder::new(&install).unwrap();
+        let [first, again] = [(); 2].map(|()| {
+            recorder.worker = Worker::with_coverage(&install).unwrap();
+            recorder.run(&case, Request::default()).unwrap();
+            recorder.first.take().unwrap().blocks.len()
+        });
+        // Some branches follow addresses, which differ from worker to worker.
+        assert!(again < first / 20, "{first} blocks, then {again}");
     }
 }

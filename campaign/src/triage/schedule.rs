@@ -13,10 +13,9 @@ const SHARE: f64 = 1.0 / 3.0;
 const MAX_RESERVE: f64 = 0.25;
 /// The reserve is this much larger than the estimate, as failures keep coming.
 const RESERVE_MARGIN: f64 = 1.3;
-/// Invalid output comes by the hundred, and waits while triage has had more than this share.
+/// Invalid output comes by the hundred, and waits while all but hangs have had more than this
+/// share. That leaves hangs the rest.
 const INVALID_OUTPUT_SHARE: f64 = 0.2;
-/// The share of the time so far that hangs have, however much invalid output waits.
-const SLOW_SHARE: f64 = 1.0 / 12.0;
 /// A new hang waits out the full time cap when it is confirmed, reduced and shown. It starts only
 /// with this many seconds of triage's share to spare, and twice as many left to run.
 const SLOW_SECONDS: f64 = 25.0;
@@ -79,11 +78,7 @@ impl Schedule {
         let reserve =
             (own_backlog * self.estimate * RESERVE_MARGIN).min((elapsed + left) * MAX_RESERVE);
         let is_due = match tier {
-            Tier::Slow => {
-                credit >= SLOW_SECONDS
-                    && left >= 2.0 * SLOW_SECONDS
-                    && self.spent_on_slow <= elapsed * SLOW_SHARE
-            }
+            Tier::Slow => credit >= SLOW_SECONDS && left >= 2.0 * SLOW_SECONDS,
             Tier::InvalidOutput => {
                 credit >= 0.0 && self.spent - self.spent_on_slow <= elapsed * INVALID_OUTPUT_SHARE
             }

@@ -174,10 +174,9 @@ impl Layout {
         let number = |text: &str| if text == "?" { Some(DYNAMIC) } else { text.parse().ok() };
         let (strides, rest) = ir::text::inside(buffer.extra, "strided<[")?.split_once(']')?;
         let offset = if rest.is_empty() { 0 } else { number(rest.strip_prefix(", offset: ")?)? };
-        Some(Layout {
-            offset,
-            strides: ir::text::split_list(strides).map(number).collect::<Option<_>>()?,
-        })
+        let strides: Vec<_> = ir::text::split_list(strides).map(number).collect::<Option<_>>()?;
+        // An earlier mutation may have left a type that MLIR would reject.
+        (strides.len() == buffer.rank()).then_some(Layout { offset, strides })
     }
 
     fn ty<'a>(&self, b: &Builder<'_, 'a>, dims: Vec<Dim>, element: &'a str) -> &'a str {

@@ -101,3 +101,18 @@ fn programs_of_other_authors_stay_valid() {
     };
     evolve_all(&files.iter().filter_map(first_chunk).collect::<Vec<_>>(), "other authors", 80);
 }
+
+#[test]
+fn a_type_that_an_earlier_mutation_spoiled_is_passed_over() {
+    let program = r#""func.func"() <{function_type = (memref<f32, strided<[1]>>) -> (), sym_name = "f"}> ({
+      ^bb0(%buffer: memref<f32, strided<[1]>>):
+        "func.return"() : () -> ()
+      }) : () -> ()"#;
+    let generator = Generator { target: Target::All, version: 22, well_defined: false };
+    for seed in 0..3000 {
+        let (arena, bytes) = (Bump::new(), Generator::input(seed));
+        let mut module = ir::parse(&arena, program).unwrap();
+        generator.mutate(&mut module, None, &mut Unstructured::new(&bytes));
+        assert!(ir::parse(&arena, &module.to_string()).is_ok());
+    }
+}

@@ -10,7 +10,7 @@ mod rewrite;
 mod round_trip;
 
 use anyhow::Result;
-use ir::{Bump, Case, Module, Pipeline, Step};
+use ir::{Bump, Case, Module, OpId, Pipeline, Step};
 use itertools::Itertools;
 use minimizer::reduce::{Control, Failing, reduce_with};
 use passes::{Effort, Failure, Kind, Outcome, Request, Runner, Syntax};
@@ -34,6 +34,8 @@ pub fn root_of(reduced: &Failing, runner: &mut dyn Runner) -> Result<Option<Stri
         return Ok(Some(CYCLE.into()));
     }
     if let Some(op) = round_trip::malformed_op(&mut trial)? {
+        // They are generated from one template, and share a verifier.
+        let op = if op.starts_with("linalg.") { "linalg op" } else { op };
         return Ok(Some(format!("a malformed {op} that verifies")));
     }
     if let Some(root) = degenerate::needed_number(&mut trial)? {
@@ -139,11 +141,16 @@ impl<'a> Trial<'a> {
         Ok(false)
     }
 
-    /// The ops that compute one value from another, without one that only draws the complaint.
+    /// The ops that compute one value from another, or else those that use one. An op that only
+    /// draws the complaint is left out.
     fn suspects(&self) -> Option<String> {
-        let ops = self.module.live_ops().into_iter().map(|op| &self.module[op]);
-        let ops = ops.filter(|op| !op.operands.is_empty() && !op.results.is_empty());
-        let mut names = ops.map(|op| op.name).sorted_unstable().dedup().collect_vec();
+        let module = &self.module;
+        let is_terminator =
+            |op: OpId| module[op].parent.is_some_and(|it| module[it].ops.last() == Some(&op));
+        let users = module.live_ops().into_iter().filter(|&op| !module[op].operands.is_empty());
+        let users = users.filter(|&op| !module[op].results.is_empty() || !is_terminator(op));
+        let ops = users.max_set_by_key(|&op| !module[op].results.is_empty());
+        let mut names = ops.iter().map(|&op| module[op].name).sorted().dedup().collect_vec();
         if names.len() > 1 {
             names.retain(|&name| Some(name) != self.failing.failure.rejected_op());
         }
