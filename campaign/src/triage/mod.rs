@@ -184,6 +184,7 @@ impl Triage {
             Some(root) => self.finding_of_root(root, &failure),
             None => twin::finding_of_twin(&reduced, &self.folder.clone(), self.runner()?)?,
         };
+        let known = known.or_else(|| self.finding_of_frame(&failure));
         match known {
             Some(name) => Ok(Decision::Filed(name, failure)),
             None => self.report(item, reduced, root, is_hurried),
@@ -204,6 +205,14 @@ impl Triage {
     fn finding_of_root(&self, root: &str, failure: &Failure) -> Option<String> {
         let name = self.folder.name_by_root(root, failure.kind);
         (failure.has_vague_cause() && self.folder.has_finding(&name)).then_some(name)
+    }
+
+    /// A wild size may crash one run and exhaust the memory of the next, in the same function. And
+    /// a function that crashes while a pass prints or checks an op may do so at other times too.
+    fn finding_of_frame(&self, failure: &Failure) -> Option<String> {
+        let frame = failure.responsible_frame().filter(|_| failure.has_vague_cause())?;
+        let crash = Failure { stack: vec![frame.clone()], ..Failure::new(Kind::Crash, "") };
+        self.finding_of_cause(&crash).filter(|_| failure.kind != Kind::Hang)
     }
 
     /// Investigates a new cause, and writes its folder.

@@ -132,3 +132,27 @@ fn one_endless_fold_is_one_hang_under_any_pass_and_another_fold_is_not() {
     assert_eq!(campaign.judge_all(), [Fate::Finding]);
     assert_eq!(campaign.summary().findings.len(), 2);
 }
+
+#[test]
+fn an_unreachable_block_that_two_conversions_skip_is_one_finding() {
+    let dead = |pipeline, top: &str, op: &str| {
+        let program = format!("{top}\nfunc.func @f() {{\nreturn\n^dead:\n{op}\nreturn\n}}");
+        under(pipeline, Case::new(ir::Pipeline::default(), program))
+    };
+    let (global, get) =
+        ("memref.global @g : memref<f32>", "%0 = memref.get_global @g : memref<f32>");
+    let campaign = campaign_of(&[
+        dead("finalize-memref-to-llvm", global, get),
+        dead("convert-openmp-to-llvm", "", ""),
+    ]);
+    assert_eq!(root(&only_finding(&campaign)), "an unreachable block that is left as it was");
+}
+
+#[test]
+fn a_fault_of_the_data_layout_is_one_finding_under_any_caller() {
+    let passes =
+        ["func.func(promote-buffers-to-stack)", "finalize-memref-to-llvm{use-aligned-alloc=true}"];
+    let alloc = "%0 = memref.alloc() : memref<1xvector<f32>>";
+    let campaign = campaign_of(&passes.map(|pass| function(pass, "", alloc)));
+    assert_eq!(only_finding(&campaign).variants.len(), 1);
+}

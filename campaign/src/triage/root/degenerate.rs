@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::Result;
+use minimizer::reduce::Failing;
 use regex::Regex;
 
 use super::Trial;
@@ -25,4 +26,12 @@ pub fn needed_number(trial: &mut Trial) -> Result<Option<&'static str>> {
         }
     }
     Ok(None)
+}
+
+/// Passes seldom check their options, and reduction has dropped those that do not matter.
+pub fn odd_option(reduced: &Failing) -> Option<String> {
+    let step = reduced.case.pipeline.steps.get(reduced.failure.step?)?;
+    let values = step.options.iter().filter_map(|option| option.value.as_deref());
+    let mut numbers = values.flat_map(|list| list.split(',')).flat_map(str::parse::<i64>);
+    numbers.any(|number| number <= 0).then(|| format!("{} with an option of 0 or less", step.pass))
 }

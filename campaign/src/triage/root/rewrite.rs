@@ -8,12 +8,12 @@ use anyhow::Result;
 use passes::{Kind, Outcome};
 use regex::Regex;
 
-use super::{Trial, line_of, op_in_line};
+use super::trial::{Trial, line_of, op_in_line};
 
 /// Complaints of an op's own shape. The pass has edited that op, in code of its own.
 static OWN_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"number of|count|\b(one|single|no|\d+) (operand|result|nested|op)|parent|last|block",
+        r"number of|count|\b(one|single|no|\d+) (operand|result|nested|op)|expects parent|last|block",
     )
     .expect("the pattern is valid")
 });
@@ -41,7 +41,7 @@ pub fn bad_rewrite(trial: &mut Trial) -> Result<Option<String>> {
             let made = if is_plain { made } else { "an unknown op" };
             Some(format!("rewriting {source} to {made}"))
         }
-        Some(_) if !OWN_SHAPE.is_match(&again.message) => {
+        _ if !OWN_SHAPE.is_match(&again.message) => {
             Some(format!("{} spoils ops of its input", failure.pass))
         }
         _ => None,

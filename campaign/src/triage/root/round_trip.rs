@@ -4,9 +4,10 @@
 
 use anyhow::Result;
 use ir::{Bump, Module};
-use passes::{Frame, Outcome, Syntax};
+use passes::{Outcome, Syntax};
 
-use super::{Trial, line_of, op_in_line, read};
+use super::stack::op_of_method;
+use super::trial::{Trial, line_of, op_in_line, read};
 
 /// The name of such an op.
 pub fn malformed_op<'a>(trial: &mut Trial<'a>) -> Result<Option<&'a str>> {
@@ -18,7 +19,10 @@ pub fn malformed_op<'a>(trial: &mut Trial<'a>) -> Result<Option<&'a str>> {
     let custom = match read(case, Syntax::Custom, trial.runner)? {
         Outcome::Passed { output: Some(custom), .. } => custom,
         Outcome::Failed(crash) => {
-            return Ok(crash.stack.iter().find_map(|frame| printed_op(frame, &trial.module)));
+            return Ok(crash
+                .stack
+                .iter()
+                .find_map(|frame| op_of_method(frame, "print", &trial.module)));
         }
         _ => return Ok(None),
     };
@@ -45,17 +49,4 @@ fn first_changed<'a>(before: &Module<'a>, after: &Module) -> Option<&'a str> {
         let has_lost = attributes.any(|attribute| new.attr(attribute.name).is_none());
         (has_lost || old.operands.len() != new.operands.len()).then_some(old.name)
     })
-}
-
-/// `affine.for` for a frame of `mlir::affine::AffineForOp::print`.
-fn printed_op<'a>(frame: &Frame, module: &Module<'a>) -> Option<&'a str> {
-    let letters = |text: &str| text.to_lowercase().replace(['_', '.'], "");
-    let class = letters(frame.short_name()?.strip_suffix("Op::print")?);
-    let names = module.live_ops().into_iter().map(|op| module[op].name);
-    let is_named = |name: &&str| {
-        name.split_once('.').is_some_and(|(dialect, rest)| {
-            class.contains(&letters(dialect)) && class.ends_with(&letters(rest))
-        })
-    };
-    names.filter(is_named).max_by_key(|name| name.len())
 }
