@@ -112,6 +112,14 @@ impl Folder {
         }
     }
 
+    /// Whether the finding `name`, or a variant of it, is of the cause that has `cause_name`.
+    pub fn holds(&self, name: &str, cause_name: &str) -> bool {
+        let is_of_cause = |first: Finding| finding_name(&first.reduced.failure) == cause_name;
+        name == cause_name && self.has_finding(name)
+            || self.has_finding(&format!("{name}/{VARIANTS}/{cause_name}"))
+            || Finding::read(&self.finding_path(name)).is_ok_and(is_of_cause)
+    }
+
     /// Adds a finding or a variant, unless its cause has one. Gives the finding's name.
     pub fn publish(&self, finding: &Finding) -> Result<String> {
         let failure = &finding.reduced.failure;
@@ -134,8 +142,7 @@ impl Folder {
         if !self.has_finding(name) {
             self.place(FINDINGS, name, &fill)?;
         }
-        let is_own = |first: Finding| finding_name(&first.reduced.failure) == own_name;
-        if name != own_name && !Finding::read(&self.finding_path(name)).is_ok_and(is_own) {
+        if !self.holds(name, &own_name) {
             self.place(&format!("{FINDINGS}/{name}/{VARIANTS}"), &own_name, &fill)?;
         }
         self.forget_doubts(&own_name)

@@ -257,10 +257,11 @@ impl Triage {
     }
 
     fn finding_of_cause(&self, failure: &Failure) -> Option<String> {
-        let is_exact = failure.kind != Kind::WrongResult && !failure.has_vague_cause();
         let (own_name, signature) = (finding_name(failure), failure.signature());
-        let by_root = self.ledger.findings_of(&signature).filter(|_| is_exact);
-        [&own_name].into_iter().chain(by_root).find(|name| self.folder.has_finding(name)).cloned()
+        let by_root = self.ledger.findings_of(&signature).filter(|_| !failure.has_vague_cause());
+        // The ledger also has causes that turned into others when they were confirmed.
+        let mut names = [&own_name].into_iter().chain(by_root);
+        names.find(|name| self.folder.holds(name, &own_name)).cloned()
     }
 
     fn keep_raw(&self, fate: Fate, item: &Item, failure: &Failure) -> Result<Decision> {

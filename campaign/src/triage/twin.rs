@@ -4,6 +4,7 @@
 
 use anyhow::Result;
 use ir::Case;
+use itertools::Itertools;
 use minimizer::finding::Finding;
 use minimizer::reduce::Failing;
 use passes::{Effort, Failure, Runner};
@@ -27,13 +28,18 @@ pub fn finding_of_twin(
         let Ok(Finding { reduced: old, .. }) = Finding::read(&folder.finding_path(&name)) else {
             continue;
         };
-        let case = Case { pipeline: old.case.pipeline, ..reduced.case.clone() };
-        if let Some(failure) = runner.run(&case, Effort::Quick.into())?.into_failure()
-            && failure.cause() == old.failure.cause()
-            && (Failure { pass: reduced.failure.pass.clone(), ..failure }).cause()
-                == reduced.failure.cause()
-        {
-            return Ok(Some(name));
+        // Its passes may have been nested in an op that this program lacks.
+        let mut unnested = old.case.pipeline.clone();
+        unnested.steps.iter_mut().for_each(|step| step.anchors.clear());
+        for pipeline in [old.case.pipeline, unnested].into_iter().dedup() {
+            let case = Case { pipeline, ..reduced.case.clone() };
+            if let Some(failure) = runner.run(&case, Effort::Quick.into())?.into_failure()
+                && failure.cause() == old.failure.cause()
+                && (Failure { pass: reduced.failure.pass.clone(), ..failure }).cause()
+                    == reduced.failure.cause()
+            {
+                return Ok(Some(name));
+            }
         }
     }
     Ok(None)

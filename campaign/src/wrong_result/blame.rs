@@ -35,15 +35,23 @@ impl<'a> Rerun<'_, 'a> {
     /// Finds the first step after which the program no longer refines the input.
     pub fn blame(&mut self, input: &Module<'a>, output: &Module<'a>) -> Result<Option<Failure>> {
         let (steps, mut previous) = (&self.case.pipeline.steps, input.clone());
+        // The first step since the last verdict, if the interpreter cannot run what it made.
+        let mut unjudged = None;
         for count in 0..=steps.len() {
             let current = match count == steps.len() {
                 true => Some(output.clone()),
                 false => self.after(&steps[..count])?,
             };
             let Some(current) = current else { break };
-            if let Verdict::Differs(mismatch) = compare(input, &current, self.effort) {
+            let verdict = compare(input, &current, self.effort);
+            if let Verdict::Differs(mismatch) = verdict {
                 // If merely reading the program changes it, no pass is at fault.
-                let Some(step) = count.checked_sub(1) else { break };
+                let Some(mut step) = count.checked_sub(1) else { break };
+                if let Some(first) = unjudged
+                    && self.refines(input, &[&steps[..first], &steps[step..count]].concat())?
+                {
+                    step = first;
+                }
                 let culprit = self.shared_culprit(input, &steps[..step], &mismatch)?;
                 let ops = notable_ops(&previous, &current, culprit == Some(RANGE_ANALYSIS));
                 let message = match culprit {
@@ -54,9 +62,15 @@ impl<'a> Rerun<'_, 'a> {
                 let failure = Failure::new(Kind::WrongResult, message);
                 return Ok(Some(Failure { step: Some(step), pass, details, ..failure }));
             }
+            unjudged = unjudged.or(count.checked_sub(1)).filter(|_| verdict != Verdict::Refines);
             previous = current;
         }
         Ok(None)
+    }
+
+    fn refines(&mut self, input: &Module, steps: &[Step]) -> Result<bool> {
+        let output = self.after(steps)?;
+        Ok(output.is_some_and(|output| compare(input, &output, self.effort) == Verdict::Refines))
     }
 
     /// The shared code that gives the same mismatch when it runs alone after `earlier`.

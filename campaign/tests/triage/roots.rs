@@ -156,3 +156,29 @@ fn a_fault_of_the_data_layout_is_one_finding_under_any_caller() {
     let campaign = campaign_of(&passes.map(|pass| function(pass, "", alloc)));
     assert_eq!(only_finding(&campaign).variants.len(), 1);
 }
+
+#[test]
+fn a_cause_that_once_turned_into_another_still_gets_its_own_finding() {
+    let mut campaign = Campaign::on("22");
+    let mistaken = campaign.meet(&case("extension"));
+    campaign.folder.enqueue(&case("forall"), &mistaken).unwrap();
+    assert_eq!(campaign.judge_all(), [Fate::Finding]);
+    campaign.meet(&under("convert-scf-to-spirv", case("extension")));
+    assert_eq!(campaign.judge_all(), [Fate::Finding]);
+    assert_eq!(campaign.summary().findings.len(), 2);
+}
+
+#[test]
+fn a_wrong_result_is_not_blamed_on_the_later_pass_that_lets_it_be_seen() {
+    let arguments = "%n: index, %from: memref<2xf32>, %to: memref<2xf32>";
+    let body = "scf.for %i = %n to %n step %n {
+          linalg.reduce ins(%from : memref<2xf32>) outs(%to : memref<2xf32>) dimensions = []
+            (%new: f32, %old: f32) { linalg.yield %new : f32 }
+        }";
+    let passes = "scf-for-loop-peeling{peel-front=true},linalg-generalize-named-ops";
+    let case = function(passes, arguments, body);
+    let mut runner = mlir_fuzz_campaign::wrong_result::runner(&mlir("22")).unwrap();
+    let failure =
+        runner.run(&case, passes::Effort::Confirm.into()).unwrap().into_failure().unwrap();
+    assert_eq!((failure.kind, &*failure.pass), (Kind::WrongResult, "scf-for-loop-peeling"));
+}

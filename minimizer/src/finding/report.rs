@@ -145,7 +145,7 @@ impl Finding {
             }
             (Some(proof), _) => vec![
                 "The program prints the same with the pass as without it:".into(),
-                output(&proof.expected),
+                printed(&proof.expected),
             ],
             (_, Kind::WrongResult) => vec!["The pass keeps what the program computes.".into()],
             _ if failure.step.is_none() && failure.pass.is_empty() => {
@@ -161,7 +161,7 @@ impl Finding {
 
     fn actual(&self) -> Section {
         if let Some(proof) = &self.proof {
-            return vec!["With the pass, the program prints:".into(), output(&proof.actual)];
+            return vec!["With the pass, the program prints:".into(), printed(&proof.actual)];
         }
         let (failure, stock) = (&self.reduced.failure, &self.evidence.stock);
         let runs = stock.observations.iter().filter(|it| it.aid == Aid::None || it.shows_fault);
@@ -296,6 +296,11 @@ fn output(text: &str) -> String {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty()).dedup();
     let shown = lines.by_ref().take(MAX_OUTPUT_LINES).join("\n");
     block("text", &if lines.next().is_some() { shown + "\n..." } else { shown })
+}
+
+/// What a program printed. Where that is only line ends, their number is the result.
+fn printed(text: &str) -> String {
+    if text.trim().is_empty() { block("text", &format!("{text:?}")) } else { output(text) }
 }
 
 /// A stack under its caption, or nothing if it is empty.

@@ -28,10 +28,10 @@ pub fn root_of(reduced: &Failing, runner: &mut dyn Runner) -> Result<Option<Stri
     match failure.kind {
         // Its cause names the code at fault already.
         Kind::Assertion => return Ok(None),
-        // A pass mostly treats all of these ops with one template.
+        // The ops that are left after reduction say more of the input than of the bug.
         Kind::WrongResult => {
-            let is_arithmetic = failure.message.starts_with("miscompiled arith.");
-            return Ok(is_arithmetic.then(|| format!("{} miscompiles arithmetic", failure.pass)));
+            let is_own = failure.message.starts_with("miscompiled ");
+            return Ok(is_own.then(|| format!("{} miscompiles", failure.pass)));
         }
         _ => {}
     }

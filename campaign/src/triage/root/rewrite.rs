@@ -20,30 +20,29 @@ static OWN_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The rewrite, as a phrase.
 pub fn bad_rewrite(trial: &mut Trial) -> Result<Option<String>> {
-    let (case, failure) = (&trial.failing.case, &trial.failing.failure);
-    if failure.kind != Kind::InvalidOutput
-        || failure.has_vague_cause()
-        || case.pipeline.steps.len() != 1
-    {
+    let failure = &trial.failing.failure;
+    if failure.kind != Kind::InvalidOutput || failure.has_vague_cause() {
         return Ok(None);
     }
-    // The generic form has one op on a line, under its whole name.
-    let program = trial.module.to_string();
-    let Outcome::Failed(again) = trial.run_on(&program)? else { return Ok(None) };
-    let line = line_of(&again.details).and_then(|line| program.lines().nth(line));
-    let Some(source) = line.and_then(|line| op_in_line(line, &trial.module)) else {
-        return Ok(None);
-    };
-    Ok(match again.rejected_op() {
-        Some(made) if made != source => {
+    // Whatever a pass makes without a model gets the location of the function.
+    let source = source_of_rejected(trial)?.filter(|&source| !ir::traits::is_function(source));
+    Ok(match (source, failure.rejected_op()) {
+        (Some(source), Some(made)) if made != source => {
             // Some passes make up the names of ops.
             let is_plain = made.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
             let made = if is_plain { made } else { "an unknown op" };
             Some(format!("rewriting {source} to {made}"))
         }
-        _ if !OWN_SHAPE.is_match(&again.message) => {
-            Some(format!("{} spoils ops of its input", failure.pass))
-        }
-        _ => None,
+        (Some(_), Some(_)) if OWN_SHAPE.is_match(&failure.message) => None,
+        _ => Some(format!("{} spoils ops of its input", failure.pass)),
     })
+}
+
+/// The op of the input at which the complaint points.
+fn source_of_rejected<'a>(trial: &mut Trial<'a>) -> Result<Option<&'a str>> {
+    // The generic form has one op on a line, under its whole name.
+    let program = trial.module.to_string();
+    let Outcome::Failed(again) = trial.run_on(&program)? else { return Ok(None) };
+    let line = line_of(&again.details).and_then(|line| program.lines().nth(line));
+    Ok(line.and_then(|line| op_in_line(line, &trial.module)))
 }
