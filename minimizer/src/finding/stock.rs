@@ -155,10 +155,12 @@ impl Stock {
         };
         let bench = Bench { tool, parsing, pipeline: &pipeline };
         // A plain run's fault must also show on another heap, or it may not for the next person.
+        let needs_second_run =
+            failure.kind <= Kind::UseAfterFree || failure.kind == Kind::InvalidOutput;
         let mut is_shown_with_aid = false;
         for &aid in aids {
             let is_shown = stock.sighting().is_some();
-            if is_shown_with_aid || is_shown && failure.kind > Kind::UseAfterFree {
+            if is_shown_with_aid || is_shown && !needs_second_run {
                 break;
             } else if aid == Aid::Valgrind && is_hurried {
                 return Ok(None);
@@ -167,7 +169,7 @@ impl Stock {
             is_shown_with_aid = aid != Aid::None && observation.iter().any(|it| it.shows_fault);
             stock.observations.extend(observation.filter(|_| !is_shown));
         }
-        let needs_aid = failure.kind <= Kind::UseAfterFree && !is_shown_with_aid;
+        let needs_aid = needs_second_run && !is_shown_with_aid;
         let is_unsteady = |sighting: &Observation| {
             needs_aid || !always_accepts || is_luck(failure.kind, sighting.aid)
         };
