@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use generator::Target;
 use minimizer::finding::explain;
 use minimizer::input::Input;
-use minimizer::reduce::{Control, Failing, reduce};
+use minimizer::reduce::{Control, Failing, reduce_with};
 use passes::{Effort, Failure, Runner, Subject};
 
 use super::Aim;
@@ -105,7 +105,7 @@ impl CargoFuzz {
     fn shrink(&mut self, input: &Path, output: &Path) -> Result<i32> {
         let file = std::fs::read(input)?;
         if let Some(start) = self.replay(&file)? {
-            let reduced = reduce(&start, std::slice::from_mut(self.judge()?), &Control::default())?;
+            let reduced = reduce_with(&start, self.judge()?, &Control::default())?;
             let text = reduced.case.to_string();
             if text.len() < file.len() {
                 minimizer::write_atomically(output, text.as_bytes())?;
@@ -136,7 +136,7 @@ impl CargoFuzz {
         // Only MLIR's own runner has the last word on a result, and it needs a small program.
         // Only that names the cause, too.
         let start = Failing { case, failure };
-        let reduced = reduce(&start, std::slice::from_mut(self.judge()?), &Control::default())?;
+        let reduced = reduce_with(&start, self.judge()?, &Control::default())?;
         if self.known.contains(&reduced.failure) {
             return Ok(None);
         }

@@ -20,7 +20,7 @@ use passes::{Effort, Failure, Kind, Runner, Subject};
 use crate::folder::{Fate, Folder, Item, Ledger, Taken, Tier, Verdict, finding_name, now};
 use crate::wrong_result;
 pub use large_work::is_large_work;
-pub use root::root_of;
+use root::root_of;
 pub use schedule::{Clock, Schedule};
 
 /// After this many jobs have died of one item, it is kept as it is.
@@ -81,8 +81,7 @@ impl Triage {
                 {
                     tries += 2
                 }
-                Fate::Finding => return false,
-                Fate::BreaksInput => return false,
+                Fate::Finding | Fate::BreaksInput => return false,
                 _ => tries += 1,
             }
         }
